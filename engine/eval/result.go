@@ -1,0 +1,95 @@
+package eval
+
+import "time"
+
+// Result is a trial's place in a run, with how it was graded there.
+type Result struct {
+	Arm     string
+	Repeat  int // from 1
+	Cached  bool
+	TrialID string
+	TrialAt time.Time
+	Digest  string // see Work.Digest
+	Record
+	Marks      []Mark // one for each of the case's checks; empty until it is graded
+	JudgeUsage *Usage // nil when no judge was asked
+}
+
+// Mark is a verdict in brief.
+type Mark struct {
+	VerdictID int64
+	Machine   Outcome
+	Reviewer  Outcome // NotGraded unless a reviewer agreed or overruled
+	Flagged   bool
+}
+
+// Outcome is the reviewer's, where there is one.
+func (m Mark) Outcome() Outcome {
+	if m.Reviewer != NotGraded {
+		return m.Reviewer
+	}
+	return m.Machine
+}
+
+// Overruled reports whether a reviewer disagreed with the machine.
+func (m Mark) Overruled() bool { return m.Outcome() != m.Machine }
+
+// Mark returns the result's mark for the case's i-th check.
+func (r Result) Mark(i int) Mark {
+	if i < len(r.Marks) {
+		return r.Marks[i]
+	}
+	return Mark{}
+}
+
+// Status sums up a trial.
+type Status string
+
+// The statuses of a trial, in the order in which they are tried.
+const (
+	Errored    Status = "errored"
+	Failed     Status = "failed"
+	Ungraded   Status = "ungraded"
+	Unverified Status = "unverified"
+	Passed     Status = "passed"
+)
+
+// Count returns how many of the result's checks have the outcome.
+func (r Result) Count(o Outcome) int {
+	n := 0
+	for _, m := range r.Marks {
+		if m.Outcome() == o {
+			n++
+		}
+	}
+	return n
+}
+
+// Status is the first status that fits.
+func (r Result) Status() Status {
+	switch {
+	case r.Error != "" || r.Count(Error) > 0:
+		return Errored
+	case r.Failure != "" || r.Count(Fail) > 0:
+		return Failed
+	case r.Count(Pass) == 0:
+		return Ungraded
+	case r.Count(Unverifiable) > 0:
+		return Unverified
+	default:
+		return Passed
+	}
+}
+
+// Score is passes over passes and fails, or 0 for the agent's own failure.
+// Errored and ungraded trials have none.
+func (r Result) Score() (score float64, ok bool) {
+	if status := r.Status(); status == Errored || status == Ungraded {
+		return 0, false
+	}
+	if r.Failure != "" {
+		return 0, true
+	}
+	passed := r.Count(Pass)
+	return float64(passed) / float64(passed+r.Count(Fail)), true
+}

@@ -1,0 +1,105 @@
+package eval
+
+import "time"
+
+// Role is an arm's side in a comparison.
+type Role string
+
+// The roles.
+const (
+	Candidate Role = "candidate"
+	Baseline  Role = "baseline"
+)
+
+// Arm is one side of a comparison.
+type Arm struct {
+	Name     string // with_skill, without_skill, old_skill, or an imported folder's name
+	Role     Role
+	Revision Revision // zero for no skill; its files are not loaded
+	Reported *Reported
+}
+
+// Reported is what another tool's own summary says of an arm.
+type Reported struct {
+	Score  *float64 `json:"score,omitempty"`
+	Trials *int     `json:"trials,omitempty"`
+}
+
+// Setup is who answered, and how. Trials are reused, and compared without a warning, only within one setup.
+type Setup struct {
+	Agent        string `json:"agent,omitempty"`
+	AgentVersion string `json:"agent_version,omitempty"`
+	Endpoint     string `json:"endpoint,omitempty"` // never holds a secret
+	Model        string `json:"model,omitempty"`
+	Settings     string `json:"settings,omitempty"` // whatever else shapes an answer, as text
+}
+
+// RunStatus is how far a run has got.
+type RunStatus string
+
+// The statuses of a run.
+const (
+	Running RunStatus = "running"
+	Stopped RunStatus = "stopped"
+	Done    RunStatus = "done"
+)
+
+// Run is some cases of one skill in some arms, with one agent and model.
+type Run struct {
+	ID     int64  // local to one history; 0 for a comparison put together from several runs
+	UID    string // globally unique
+	Skill  Skill
+	Name   string
+	Status RunStatus
+	Setup  Setup
+	Judge  Judge
+	Arms   []Arm
+
+	Plan     string // fingerprint of what was asked for; a stopped run is resumed by the same plan
+	Partial  bool   // it covers only some of the skill's cases
+	Scripted bool   // its replies came from a script, not a model
+	Source   *Source
+	// Warnings are those known when it ran or was imported. The others are derived from its results.
+	Warnings  []Warning
+	StartedAt time.Time
+	EndedAt   time.Time // zero while it runs, and after a crash
+
+	Cases []RunCase // not loaded in lists of runs
+}
+
+// Arm returns the run's first arm with the role, or nil. Only imported runs have more than one.
+func (r *Run) Arm(role Role) *Arm {
+	for i := range r.Arms {
+		if r.Arms[i].Role == role {
+			return &r.Arms[i]
+		}
+	}
+	return nil
+}
+
+// Source says where an imported run came from.
+type Source struct {
+	Origin string `json:"origin"` // the same by whatever path the folder is reached
+	Shown  string `json:"shown"`  // relative to the path last given
+	Tool   string `json:"tool"`
+	Digest string `json:"digest"` // of all that was read, to tell that nothing changed
+}
+
+// RunCase is a case as a run saw it, with its results.
+type RunCase struct {
+	Case
+	Repeats int    // planned for each arm
+	Skipped string // why it did not run
+	Results []Result
+}
+
+// In returns the case's results in one arm, by repeat.
+func (c RunCase) In(arm string) []Result {
+	var results []Result
+	for _, r := range c.Results {
+		if r.Arm == arm {
+			results = append(results, r)
+		}
+	}
+	return results
+}

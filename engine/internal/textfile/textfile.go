@@ -1,0 +1,44 @@
+// Package textfile turns a file, as people save it, into text.
+package textfile
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Decode reads UTF-8, or UTF-16 with a byte order mark, and ends every line with a line feed.
+func Decode(data []byte) (string, error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", fmt.Errorf("decode text: %w", err)
+	}
+	text := lineEnds.Replace(string(decoded))
+	if i := firstNonText(text); i >= 0 {
+		return "", &EncodingError{Line: strings.Count(text[:i], "\n") + 1}
+	}
+	return text, nil
+}
+
+// firstNonText finds a NUL or a byte that is not UTF-8. Guessing at either would misread the file silently.
+func firstNonText(text string) int {
+	for i, r := range text {
+		if r == 0 || r == '\uFFFD' && !strings.HasPrefix(text[i:], "\uFFFD") {
+			return i
+		}
+	}
+	return -1
+}
+
+// EncodingError reports bytes that are not text in a known encoding.
+type EncodingError struct {
+	Line int
+}
+
+func (*EncodingError) Error() string {
+	return "the file's encoding is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8"
+}
