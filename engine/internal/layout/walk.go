@@ -1,0 +1,109 @@
+package layout
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lens/engine/eval"
+)
+
+// MaxFolders is how many folders one search visits.
+const MaxFolders = 200_000
+
+// Folder is one stop of a walk.
+type Folder struct {
+	Path  string   // as reached from the root
+	Files []string // its names, less its folders
+}
+
+// Walk lists the folders at or under root that may hold a skill or a suite, sorted by path. It lists
+// an evals folder but goes no deeper there. A folder reached twice is listed by the path that needs
+// the fewest symbolic links.
+func Walk(root string) ([]Folder, []eval.Problem) {
+	top, err := Real(root)
+	if err != nil {
+		return nil, []eval.Problem{{Path: root, Message: Reason(err)}}
+	}
+	w := walker{root: filepath.Clean(root), seen: map[string]bool{}}
+	w.enter(w.root, top)
+	for i := 0; i < len(w.links); i++ {
+		// A link to a folder above the root would bring in everything around it.
+		if target, err := Real(w.links[i]); err == nil && !Within(target, top) {
+			w.enter(w.links[i], target)
+		}
+	}
+	if len(w.seen) >= MaxFolders {
+		w.problems = append(w.problems, eval.Problem{Path: root, Message: fmt.Sprintf("holds more than %d folders; name one nearer to the skills", MaxFolders)})
+	}
+	slices.SortFunc(w.folders, func(a, b Folder) int { return strings.Compare(a.Path, b.Path) })
+	return w.folders, w.problems
+}
+
+type walker struct {
+	root     string
+	seen     map[string]bool
+	links    []string
+	folders  []Folder
+	problems []eval.Problem
+}
+
+func (w *walker) enter(dir, resolved string) {
+	if w.seen[resolved] || len(w.seen) >= MaxFolders {
+		return
+	}
+	w.seen[resolved] = true
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		w.problems = append(w.problems, eval.Problem{Path: dir, Message: Reason(err)})
+		return
+	}
+	var files, folders, links []string
+	for _, e := range entries {
+		switch name := e.Name(); {
+		case IsLitter(name):
+		case e.IsDir():
+			folders = append(folders, name)
+		case e.Type()&fs.ModeSymlink != 0 && isDir(filepath.Join(dir, name)):
+			links = append(links, name)
+		default:
+			files = append(files, name)
+		}
+	}
+	if dir != w.root && holdsCopies(dir, slices.Concat(files, folders)) {
+		return
+	}
+	w.folders = append(w.folders, Folder{Path: dir, Files: files})
+	if IsEvals(filepath.Base(resolved)) && MainFile(files) == "" {
+		return
+	}
+	for _, name := range folders {
+		w.enter(filepath.Join(dir, name), filepath.Join(resolved, name))
+	}
+	for _, name := range links {
+		w.links = append(w.links, filepath.Join(dir, name))
+	}
+}
+
+// holdsCopies reports whether any SKILL.md under dir would be a copy of one that lives elsewhere.
+func holdsCopies(dir string, holds []string) bool {
+	name := filepath.Base(dir)
+	if IsResults(name, holds) {
+		return true
+	}
+	if MainFile(holds) != "" {
+		return false
+	}
+	if skill, ok := strings.CutSuffix(dir, "-workspace"); ok && MainFile(Names(skill)) != "" {
+		return true
+	}
+	return name == "snapshots" || name == ".worktrees" || name == "worktrees" && filepath.Base(filepath.Dir(dir)) == ".claude"
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

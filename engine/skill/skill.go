@@ -1,0 +1,116 @@
+// Package skill reads skills: from a working folder, a git ref or a stored revision.
+//
+// An error about the user's files is an [eval.Problem].
+package skill
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"lens/engine/eval"
+	"lens/engine/internal/frontmatter"
+	"lens/engine/internal/layout"
+	"lens/engine/internal/textfile"
+)
+
+// Skill is a skill as an agent meets it.
+type Skill struct {
+	Name        string      // from the front matter, else the folder's
+	Description string      // from the front matter, else the body's first line
+	Body        string      // what follows the front matter, with line feeds
+	BodyLine    int         // where Body starts in File, from 1
+	File        string      // SKILL.md, as it is spelled
+	Files       []eval.File // the revision's, sorted by path, File among them
+}
+
+const (
+	maxHeaderBytes = 256 << 10
+	noMainFile     = "holds no SKILL.md; name a skill's folder, or add the file"
+)
+
+// Parse reads the skill that a revision's files hold. It is as lenient as agents are: only a
+// SKILL.md that cannot be decoded, or whose front matter is beyond repair, is an error.
+func Parse(files []eval.File, folderName string) (*Skill, error) {
+	return parse(files, folderName, folderName)
+}
+
+// parse names dir in its problems.
+func parse(files []eval.File, folderName, dir string) (*Skill, error) {
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = f.Path
+	}
+	file, ok := eval.FindFile(files, layout.MainFile(paths))
+	if !ok {
+		return nil, eval.Problem{Path: dir, Message: noMainFile}
+	}
+	s := &Skill{File: file.Path, Files: files}
+	if line, err := s.decode(file.Data); err != nil {
+		return nil, eval.Problem{Path: join(dir, file.Path), Line: line, Message: err.Error()}
+	}
+	s.Name = cmp.Or(s.Name, folderName)
+	if s.Description == "" {
+		first, _, _ := strings.Cut(s.Body, "\n")
+		s.Description = strings.TrimSpace(strings.TrimLeft(first, "#"))
+	}
+	return s, nil
+}
+
+func (s *Skill) decode(data []byte) (line int, err error) {
+	text, err := textfile.Decode(data)
+	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
+		return bad.Line, err
+	} else if err != nil {
+		return 0, err
+	}
+	if strings.TrimSpace(text) == "" {
+		return 0, errors.New("is empty; write the skill's instructions in it")
+	}
+	parts, err := frontmatter.Split(text)
+	if err != nil {
+		return 1, err
+	}
+	// Editors differ on how a file ends, and the agent should not see the difference.
+	s.Body, s.BodyLine = strings.TrimRight(parts.Body, " \t\n"), parts.BodyLine
+	if len(parts.Header) > maxHeaderBytes {
+		return 1, fmt.Errorf("the front matter is over %d KiB; move the long text below it", maxHeaderBytes>>10)
+	}
+	return s.decodeHeader(parts.Header)
+}
+
+func (s *Skill) decodeHeader(header string) (line int, err error) {
+	parses := func(text string) bool { return yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil }
+	if !parses(header) {
+		header = frontmatter.Repair(header, parses)
+	}
+	var doc yaml.Node
+	if err := yaml.Unmarshal([]byte(header), &doc); err != nil {
+		if bad, ok := errors.AsType[*yaml.LoadError](err); ok {
+			return bad.Mark.Line, fmt.Errorf("the front matter is not valid YAML: %s; check the indentation and quotes", bad.Message)
+		}
+		return 1, fmt.Errorf("the front matter is not valid YAML: %w", err)
+	}
+	if len(doc.Content) == 0 {
+		return 0, nil
+	}
+	fields := doc.Content[0]
+	if fields.Kind != yaml.MappingNode {
+		return fields.Line, errors.New("the front matter must be lines of key: value, with a space after the colon")
+	}
+	for i := 0; i < len(fields.Content); i += 2 {
+		key, value := fields.Content[i], cmp.Or(fields.Content[i+1].Alias, fields.Content[i+1])
+		field := map[string]*string{"name": &s.Name, "description": &s.Description}[strings.ToLower(key.Value)]
+		switch {
+		case field == nil || value.ShortTag() == "!!null":
+		case value.Kind != yaml.ScalarNode:
+			return key.Line, fmt.Errorf("%s must be text; put its value in quotes", key.Value)
+		default:
+			*field = strings.TrimSpace(value.Value)
+		}
+	}
+	return 0, nil
+}
