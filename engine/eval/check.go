@@ -54,8 +54,17 @@ func (c Check) Fingerprint() string {
 		c.Text = ""
 	}
 	c.ID, c.Line, c.SkillOnly = "", 0, false
+	if c.Rubric != nil {
+		// Who answers the question is not part of it: a verdict names its own judge.
+		rubric := *c.Rubric
+		rubric.Model = ""
+		c.Rubric = &rubric
+	}
 	return Fingerprint(c)
 }
+
+// NeedsSkill reports whether the check means nothing in an arm with no skill.
+func (c Check) NeedsSkill() bool { return c.SkillOnly || c.Trigger != nil }
 
 // Flavor is the language a pattern was written for.
 type Flavor string

@@ -4,6 +4,7 @@ import "time"
 
 // Result is a trial's place in a run, with how it was graded there.
 type Result struct {
+	RunID   int64
 	Arm     string
 	Repeat  int // from 1
 	Cached  bool

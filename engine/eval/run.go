@@ -64,6 +64,8 @@ type Run struct {
 	StartedAt time.Time
 	EndedAt   time.Time // zero while it runs, and after a crash
 
+	Edition int // grows with every change to the run, its results or their overrules
+
 	Cases []RunCase // not loaded in lists of runs
 }
 
@@ -91,6 +93,10 @@ type RunCase struct {
 	Repeats int    // planned for each arm
 	Skipped string // why it did not run
 	Results []Result
+
+	// The rest is set only where the arms come from different runs.
+	Apart    string       // why its arms cannot be compared
+	OneSided map[int]bool // the checks that only one arm was graded on, by position
 }
 
 // In returns the case's results in one arm, by repeat.

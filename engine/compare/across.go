@@ -1,0 +1,234 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"lens/engine/eval"
+	"lens/internal/words"
+)
+
+// Record is what the history knows of one revision: its arm in some runs, newest first.
+type Record struct {
+	Revision eval.Revision
+	Arms     []RunArm
+}
+
+// RunArm is one arm of a run whose cases are loaded.
+type RunArm struct {
+	Run *eval.Run
+	Arm string
+}
+
+// Across sets two revisions against each other as if they had been the arms of one run.
+func Across(baseline, candidate Record) *eval.Run {
+	older, newer := baseline.Arms[0].Run, candidate.Arms[0].Run
+	run := &eval.Run{
+		Skill: newer.Skill, Status: eval.Done, Setup: newer.Setup, Judge: newer.Judge,
+		Scripted: older.Scripted || newer.Scripted, Source: cmp.Or(newer.Source, older.Source), StartedAt: newer.StartedAt,
+		Arms: []eval.Arm{
+			{Name: armName(candidate.Revision, "with_skill"), Role: eval.Candidate, Revision: candidate.Revision},
+			{Name: armName(baseline.Revision, "old_skill"), Role: eval.Baseline, Revision: baseline.Revision},
+		},
+	}
+	p := pairing{imported: run.Source != nil}
+	before, after := baseline.cases(run.Arms[1].Name), candidate.cases(run.Arms[0].Name)
+	partners := p.match(before, after)
+	taken := map[int]bool{}
+	for i, c := range after {
+		if j, ok := partners[i]; ok {
+			taken[j] = true
+			c = p.join(before[j], c)
+		} else {
+			c.Apart = "ran only with " + revisionWords(candidate.Revision.Name())
+		}
+		run.Cases = append(run.Cases, c)
+	}
+	for j, c := range before {
+		if !taken[j] && !slices.ContainsFunc(run.Cases, func(other eval.RunCase) bool { return other.ID == c.ID && other.Suite == c.Suite }) {
+			c.Apart = "ran only with " + revisionWords(baseline.Revision.Name())
+			run.Cases = append(run.Cases, c)
+		}
+	}
+	if !baseline.finished() || !candidate.finished() {
+		run.Status = eval.Stopped
+	}
+	run.Warnings = p.warnings(older, newer)
+	return run
+}
+
+func armName(r eval.Revision, name string) string {
+	if r.Hash == "" {
+		return "without_skill"
+	}
+	return name
+}
+
+func (r Record) finished() bool {
+	return slices.ContainsFunc(r.Arms, func(a RunArm) bool { return a.Run.Status == eval.Done })
+}
+
+// cases takes each case from the newest run that finished it, and renames its results' arm.
+func (r Record) cases(arm string) []eval.RunCase {
+	var cases []eval.RunCase
+	position := map[string]int{}
+	for _, source := range slices.Backward(r.Arms) {
+		for _, c := range source.Run.Cases {
+			c.Results = c.In(source.Arm)
+			if len(c.Results) == 0 {
+				continue
+			}
+			for i := range c.Results {
+				c.Results[i].Arm = arm
+			}
+			key := c.Key()
+			if at, seen := position[key]; !seen {
+				position[key] = len(cases)
+				cases = append(cases, c)
+			} else if source.Run.Status == eval.Done {
+				cases[at] = c
+			}
+		}
+	}
+	return cases
+}
+
+type pairing struct {
+	imported                                    bool
+	inputsChanged, checksChanged, judgesChanged []string
+}
+
+// inputs identifies what the agent was given. Other tools record no more of it than the prompt.
+func (p *pairing) inputs(c eval.RunCase) string {
+	if p.imported {
+		return words.Clip(c.Inputs.Prompt, 10_000)
+	}
+	return c.Inputs.Fingerprint()
+}
+
+// match maps positions in after to positions in before: by name and inputs, then by inputs alone,
+// which follows a rename, then by name alone.
+func (p *pairing) match(before, after []eval.RunCase) map[int]int {
+	partners, taken := map[int]int{}, map[int]bool{}
+	for _, identity := range []func(eval.RunCase) string{
+		func(c eval.RunCase) string { return c.Key() + p.inputs(c) },
+		p.inputs,
+		func(c eval.RunCase) string { return c.Key() },
+	} {
+		free := map[string][]int{}
+		for j, c := range before {
+			if !taken[j] {
+				id := identity(c)
+				free[id] = append(free[id], j)
+			}
+		}
+		for i, c := range after {
+			if _, done := partners[i]; done {
+				continue
+			}
+			if id := identity(c); id != "" && len(free[id]) > 0 {
+				partners[i], taken[free[id][0]] = free[id][0], true
+				free[id] = free[id][1:]
+			}
+		}
+	}
+	return partners
+}
+
+// join puts the two sides of a case under one list of checks.
+func (p *pairing) join(before, after eval.RunCase) eval.RunCase {
+	joined := after
+	joined.Checks = slices.Clone(after.Checks)
+	unmatched := make([]string, len(after.Checks))
+	for i, check := range after.Checks {
+		unmatched[i] = check.Fingerprint()
+	}
+	position := make([]int, len(before.Checks))
+	oneSided := map[int]bool{}
+	judgeChanged := false
+	for j, check := range before.Checks {
+		i := slices.Index(unmatched, check.Fingerprint())
+		if i < 0 {
+			i = len(joined.Checks)
+			joined.Checks, oneSided[i] = append(joined.Checks, check), true
+		} else {
+			unmatched[i] = ""
+			judgeChanged = judgeChanged || check.Rubric != nil && check.Rubric.Model != after.Checks[i].Rubric.Model
+		}
+		position[j] = i
+	}
+	for i, fingerprint := range unmatched {
+		if fingerprint != "" {
+			oneSided[i] = true
+		}
+	}
+	for _, r := range before.Results {
+		marks := make([]eval.Mark, len(joined.Checks))
+		for j, m := range r.Marks {
+			marks[position[j]] = m
+		}
+		r.Marks = marks
+		joined.Results = append(joined.Results, r)
+	}
+
+	title := words.Quote(after.Title())
+	if a, b := p.inputs(before), p.inputs(after); a != b && a != "" && b != "" {
+		joined.Apart = "its inputs changed between the two"
+		p.inputsChanged = append(p.inputsChanged, title)
+		return joined
+	}
+	if len(oneSided) > 0 {
+		p.checksChanged = append(p.checksChanged, title)
+	}
+	if judgeChanged {
+		p.judgesChanged = append(p.judgesChanged, title)
+	}
+	// Imported results stay as their tool graded them, even where it reworded its checks.
+	if !p.imported {
+		joined.OneSided = oneSided
+	}
+	return joined
+}
+
+// The codes of the warnings that grading both sides again would clear.
+const (
+	ChecksChanged = "checks-changed"
+	JudgeChanged  = "judge-changed"
+)
+
+func (p *pairing) warnings(older, newer *eval.Run) []eval.Warning {
+	var all []eval.Warning
+	add := func(code, format string, args ...any) {
+		all = append(all, eval.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+	}
+	if older.Setup != newer.Setup {
+		add("different-setup", "The two sides ran differently (%s), so the difference is not the skill's alone.", setupChange(older.Setup, newer.Setup))
+	}
+	if len(p.inputsChanged) > 0 {
+		add("inputs-changed", "Left out of the difference because their inputs changed: %s.", words.Some(p.inputsChanged))
+	}
+	switch {
+	case len(p.checksChanged) > 0 && p.imported:
+		add("graded-differently", "The two sides were graded on different checks, and each keeps its own, in %s.", words.Some(p.checksChanged))
+	case len(p.checksChanged) > 0:
+		add(ChecksChanged, "Checks changed in %s. Only those that both sides share are counted until both are graded again.", words.Some(p.checksChanged))
+	}
+	if len(p.judgesChanged) > 0 {
+		add(JudgeChanged, "The judge changed from %s to %s. Grade both sides again to rule that out.", older.Judge.Model, newer.Judge.Model)
+	}
+	return all
+}
+
+func setupChange(a, b eval.Setup) string {
+	var changes []string
+	for _, f := range [][3]string{
+		{"agent", a.Agent, b.Agent}, {"agent version", a.AgentVersion, b.AgentVersion}, {"model", a.Model, b.Model},
+		{"endpoint", a.Endpoint, b.Endpoint}, {"settings", a.Settings, b.Settings},
+	} {
+		if f[1] != f[2] {
+			changes = append(changes, fmt.Sprintf("%s %s → %s", f[0], cmp.Or(f[1], words.Unknown), cmp.Or(f[2], words.Unknown)))
+		}
+	}
+	return words.Some(changes)
+}

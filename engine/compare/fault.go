@@ -1,0 +1,96 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+
+	"lens/engine/eval"
+	"lens/internal/words"
+)
+
+// Fault is a first guess at where a failing case went wrong.
+type Fault struct {
+	In     Culprit
+	Reason string
+}
+
+// Culprit is what may be at fault.
+type Culprit string
+
+// The culprits.
+const (
+	InCase    Culprit = "case"
+	InSkill   Culprit = "skill"
+	InHarness Culprit = "harness"
+)
+
+func (f *Fault) String() string { return fmt.Sprintf("Likely the %s: %s.", f.In, f.Reason) }
+
+func (c *Case) guessFault(run *eval.Run) *Fault {
+	switch {
+	case !c.Bad():
+		return nil
+	case c.Candidate.Count(eval.Failed) == 0:
+		return &Fault{InHarness, "no trial failed; the endpoint or the judge broke"}
+	case c.warns("baseline-saw-skill") || c.warns("other-revision-seen") || c.warns("answers-read"):
+		return &Fault{InHarness, "the trials were not isolated"}
+	case c.failedWhen(func(r eval.Result) bool { return r.Truncated }):
+		return &Fault{InHarness, "the failing replies were cut off at the output limit"}
+	case c.warns("unexpected-load"):
+		return &Fault{InSkill, "its description drew the agent in on a prompt it should leave alone"}
+	case !c.Negative && c.failedWhen(func(r eval.Result) bool { return r.Receipt.Loaded == eval.No }):
+		return &Fault{InSkill, "it was not loaded in the failing trials, so look at its description"}
+	}
+	if i := c.Telling(); i >= 0 {
+		if c.Label == Fixed {
+			i = slices.IndexFunc(c.Candidate.Checks, func(t Tally) bool { return t.Failed > 0 })
+		}
+		if i >= 0 {
+			return c.faultOfCheck(run, i)
+		}
+	}
+	if len(c.Baseline.Results) > 0 && !slices.ContainsFunc(c.Baseline.Results, func(r eval.Result) bool { return r.Failure == "" }) {
+		return &Fault{InCase, "the agent did not finish in either arm"}
+	}
+	return &Fault{InSkill, "the agent did not finish with it"}
+}
+
+func (c *Case) faultOfCheck(run *eval.Run, i int) *Fault {
+	check, a, b := words.Quote(c.Checks[i].Text), c.Baseline.Checks[i], c.Candidate.Checks[i]
+	switch {
+	case c.gradedTwoWays(i):
+		return &Fault{InCase, check + " got both verdicts on the same answer, so its wording may be unclear"}
+	case a.Rate() > b.Rate()+epsilon:
+		return &Fault{InSkill, fmt.Sprintf("the trials ran cleanly, and %s passed %d of %d times with %s",
+			check, a.Passed, a.Graded(), ArmWords(run, *run.Arm(eval.Baseline)))}
+	case a.alwaysFails() && b.alwaysFails():
+		return &Fault{InCase, check + " fails in every trial of both arms, so it may ask for what neither the prompt nor the skill does"}
+	case b.flips():
+		return &Fault{InSkill, fmt.Sprintf("%s passes only %d of %d times, so the instruction may be missing or easy to overlook", check, b.Passed, b.Graded())}
+	default:
+		return &Fault{InSkill, "the trials ran cleanly, and " + check + " fails every time"}
+	}
+}
+
+// failedWhen reports whether every failing trial of the candidate passes the test.
+func (c *Case) failedWhen(test func(eval.Result) bool) bool {
+	return !slices.ContainsFunc(c.Candidate.Results, func(r eval.Result) bool { return r.Status() == eval.Failed && !test(r) })
+}
+
+func (c *Case) gradedTwoWays(i int) bool {
+	if c.Checks[i].Rubric == nil {
+		return false
+	}
+	seen := map[string]eval.Outcome{}
+	for _, r := range c.Candidate.Results {
+		outcome := r.Mark(i).Machine
+		if r.Digest == "" || outcome != eval.Pass && outcome != eval.Fail {
+			continue
+		}
+		if before, ok := seen[r.Digest]; ok && before != outcome {
+			return true
+		}
+		seen[r.Digest] = outcome
+	}
+	return false
+}

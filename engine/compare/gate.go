@@ -1,0 +1,107 @@
+package compare
+
+import (
+	"fmt"
+
+	"lens/engine/eval"
+	"lens/internal/words"
+)
+
+// Rules are the optional parts of the gate.
+type Rules struct {
+	MinPassRate   *float64 // defaults to 1 with one arm
+	MinDelta      *float64
+	RequireBetter bool
+	FailOnError   bool // one errored candidate trial fails the gate
+}
+
+// Reason is why the gate failed. Codes are stable.
+type Reason struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Gate returns every reason to fail the run; none means it passes.
+func (r *Review) Gate(rules Rules) []Reason {
+	g := &gate{review: r, rules: rules}
+	candidate := r.Arm(eval.Candidate)
+	if candidate == nil || candidate.Trials == 0 {
+		g.fail("no-cases", "no case ran")
+		return g.reasons
+	}
+	g.comparison()
+	g.passRate(candidate)
+	g.cases()
+	return g.reasons
+}
+
+type gate struct {
+	review  *Review
+	rules   Rules
+	reasons []Reason
+}
+
+func (g *gate) fail(code, format string, args ...any) {
+	g.reasons = append(g.reasons, Reason{code, g.review.Run.Skill.Name + ": " + fmt.Sprintf(format, args...)})
+}
+
+func (g *gate) comparison() {
+	c := g.review.Comparison
+	switch {
+	case c == nil:
+		if why := g.review.Broken(g.review.Run); why != "" {
+			g.fail("incomplete", "the run is incomplete: %s", why)
+		}
+		if g.rules.RequireBetter || g.rules.MinDelta != nil {
+			g.fail("no-comparison", "a difference was required, but no case could be run in a baseline")
+		}
+		return
+	case c.Verdict == Incomplete:
+		g.fail("incomplete", "the comparison is incomplete: %s", c.Why)
+		return
+	case c.Verdict == Worse:
+		g.fail("worse", "%s is worse than %s: %s", revisionWords(c.Candidate), revisionWords(c.Baseline), c.Delta)
+	case c.Verdict != Better && g.rules.RequireBetter:
+		g.fail("not-better", "--require-better is set, and the result is inconclusive: %s", c.Delta)
+	}
+	if least := g.rules.MinDelta; least != nil && c.Delta.Value < *least-epsilon {
+		g.fail("min-delta", "the difference is %s points, under the minimum of %s", words.Points(c.Delta.Value), words.Points(*least))
+	}
+}
+
+func (g *gate) passRate(candidate *Arm) {
+	if candidate.Checks.Passed == 0 {
+		g.fail("no-check-passed", "no check passed in the candidate")
+	}
+	if g.rules.FailOnError && candidate.Errored > 0 {
+		g.fail("errored", "%s errored, and fail_on_error is set", words.Count(candidate.Errored, "candidate trial"))
+	}
+	least := g.rules.MinPassRate
+	if least == nil && g.review.Comparison == nil {
+		least = new(1.0)
+	}
+	if counted := candidate.Trials - candidate.Errored; least != nil && under(candidate.Passed, counted, *least) {
+		g.fail("min-pass-rate", "%d of %s passed, under the minimum pass rate of %s",
+			candidate.Passed, words.Count(counted, "candidate trial"), words.Percent(*least))
+	}
+}
+
+func (g *gate) cases() {
+	errored := g.review.titles(func(c *Case) bool {
+		return len(c.Candidate.Results) > 0 && c.Candidate.Count(eval.Errored) == len(c.Candidate.Results)
+	})
+	if len(errored) > 0 {
+		g.fail("case-errored", "every candidate trial errored in %s", words.Some(errored))
+	}
+	for _, c := range g.review.Cases {
+		passed, counted := c.Candidate.Count(eval.Passed), len(c.Candidate.Results)-c.Candidate.Count(eval.Errored)
+		if under(passed, counted, c.Threshold) {
+			g.fail("threshold", "%s passed %d of %s, under its threshold of %s",
+				words.Quote(c.Title()), passed, words.Count(counted, "trial"), words.Percent(c.Threshold))
+		}
+	}
+}
+
+func under(passed, counted int, least float64) bool {
+	return counted > 0 && float64(passed)/float64(counted) < least-epsilon
+}

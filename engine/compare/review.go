@@ -1,0 +1,166 @@
+package compare
+
+import (
+	"fmt"
+
+	"lens/engine/eval"
+	"lens/internal/words"
+)
+
+// maxErrored is the share of an arm's trials that may error before the comparison is incomplete.
+const maxErrored = 0.2
+
+// Review is all that a run's results show.
+type Review struct {
+	Run *eval.Run
+	Summary
+	Cases []*Case // in the run's order
+}
+
+// Summary is a review without its cases: small enough to keep for every run.
+type Summary struct {
+	Arms       []Arm
+	Comparison *Comparison // nil with one arm
+	Warnings   []eval.Warning
+	CaseCount  int // skipped ones included
+	Skipped    int
+	Labels     map[Label]int
+	Bad        int    // cases in which the candidate failed or errored
+	Worst      string // key of the case that regressed most
+	WorstTitle string
+}
+
+// Arm returns the totals of the first arm with the role, or nil.
+func (s *Summary) Arm(role eval.Role) *Arm {
+	for i := range s.Arms {
+		if s.Arms[i].Role == role {
+			return &s.Arms[i]
+		}
+	}
+	return nil
+}
+
+// Comparison is the candidate against the baseline, on the cases graded in both.
+type Comparison struct {
+	Candidate      string // the revisions' names
+	Baseline       string
+	Cases          int
+	CandidateScore *float64
+	BaselineScore  *float64
+	Delta          Estimate
+	Verdict        Verdict
+	Why            string    // what makes it incomplete
+	Similar        *Estimate // on prompts like these; nil with too few cases to tell
+	Hint           Hint      // for an inconclusive verdict
+	DependsOn      int       // errored trials that could undo the verdict
+}
+
+// Of reviews a run whose cases are loaded.
+func Of(run *eval.Run) *Review {
+	r := &Review{Run: run, Summary: Summary{CaseCount: len(run.Cases), Labels: map[Label]int{}}}
+	worst := 0.0
+	for i := range run.Cases {
+		c := OfCase(run, &run.Cases[i])
+		r.Cases = append(r.Cases, c)
+		if c.Label != "" {
+			r.Labels[c.Label]++
+		}
+		if c.Skipped != "" {
+			r.Skipped++
+		}
+		if c.Bad() {
+			r.Bad++
+		}
+		if c.Label == Regressed && *c.Delta < worst {
+			worst, r.Worst, r.WorstTitle = *c.Delta, c.Key, c.Title()
+		}
+	}
+	for _, arm := range run.Arms {
+		r.Arms = append(r.Arms, totalArm(run, arm))
+	}
+	if run.Arm(eval.Candidate) != nil && run.Arm(eval.Baseline) != nil {
+		r.Comparison = r.compare()
+	}
+	r.Warnings = r.warnings()
+	return r
+}
+
+// Case returns the case with the key, or nil.
+func (r *Review) Case(key string) *Case {
+	for _, c := range r.Cases {
+		if c.Key == key {
+			return c
+		}
+	}
+	return nil
+}
+
+func (r *Review) compare() *Comparison {
+	var samples []sample
+	var baseline, candidate []float64
+	errored := 0
+	for _, c := range r.Cases {
+		samples = append(samples, c.sample)
+		errored += c.sample.baselineErrors + c.sample.candidateErrors
+		if c.sample.paired() {
+			baseline = append(baseline, mean(c.sample.baseline))
+			candidate = append(candidate, mean(c.sample.candidate))
+		}
+	}
+	e := measure(samples)
+	c := &Comparison{
+		Candidate: r.Run.Arm(eval.Candidate).Revision.Name(),
+		Baseline:  r.Run.Arm(eval.Baseline).Revision.Name(),
+		Cases:     e.cases,
+		Delta:     e.estimate(),
+		Why:       r.whyIncomplete(e.cases),
+	}
+	if e.cases > 0 {
+		c.BaselineScore, c.CandidateScore = new(mean(baseline)), new(mean(candidate))
+	}
+	if c.Why != "" {
+		c.Verdict = Incomplete
+		return c
+	}
+	if e.cases >= 4 {
+		c.Similar = new(onSimilarPrompts(samples))
+	}
+	c.Verdict = c.Delta.verdict()
+	if c.Verdict == Inconclusive {
+		c.Hint = e.hint()
+	} else if errored > 0 && !survivesErrors(samples, c.Verdict) {
+		c.DependsOn = errored
+	}
+	return c
+}
+
+func (r *Review) whyIncomplete(compared int) string {
+	if why := r.Broken(r.Run); why != "" {
+		return why
+	}
+	for _, c := range r.Cases {
+		if c.baselineSawSkill() {
+			return "the baseline saw the skill"
+		}
+	}
+	if compared == 0 {
+		return "no case was graded in both arms"
+	}
+	return ""
+}
+
+// Broken says why the run's scores should not be taken at face value, or returns "".
+func (s *Summary) Broken(run *eval.Run) string {
+	switch run.Status {
+	case eval.Running:
+		return "the run is still going"
+	case eval.Stopped:
+		return "the run was stopped before its end"
+	}
+	for _, role := range []eval.Role{eval.Candidate, eval.Baseline} {
+		if arm := s.Arm(role); arm != nil && float64(arm.Errored) > maxErrored*float64(arm.Trials)+epsilon {
+			return fmt.Sprintf("%d of %s errored in the %s", arm.Errored, words.Count(arm.Trials, "trial"), role)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,161 @@
+package compare
+
+import (
+	"fmt"
+	"strings"
+
+	"lens/engine/eval"
+	"lens/internal/words"
+)
+
+// wideInterval is the width past which an inconclusive result says more about the run than the skill.
+const wideInterval = 0.5
+
+// Title is the verdict in a few words.
+func (c *Comparison) Title() string {
+	alone := c.Baseline == eval.NoSkill
+	switch {
+	case c.Verdict == Incomplete:
+		return "Incomplete"
+	case c.Verdict == Better && alone:
+		return "Helps"
+	case c.Verdict == Worse && alone:
+		return "Hurts"
+	case c.Verdict != Inconclusive:
+		return fmt.Sprintf("%s is %s than %s", revisionWords(c.Candidate), c.Verdict, c.Baseline)
+	case c.Delta.High-c.Delta.Low > wideInterval+epsilon:
+		return "Too few runs to say"
+	default:
+		return "Could be noise"
+	}
+}
+
+// Detail follows the title. An incomplete comparison gives its cause and no number.
+func (c *Comparison) Detail() string {
+	if c.Verdict == Incomplete {
+		return c.Why
+	}
+	return c.Delta.String()
+}
+
+// Headline is the verdict as one sentence, such as "Helps: +29 points, between +11 and +47".
+func (c *Comparison) Headline() string { return c.Title() + ": " + c.Detail() }
+
+// String writes a difference with its interval.
+func (e Estimate) String() string {
+	return fmt.Sprintf("%s points, between %s and %s", words.Points(e.Value), words.Points(e.Low), words.Points(e.High))
+}
+
+// Scores gives both arms' scores, as in "54% with no skill → 83% with v2, on 4 cases".
+func (c *Comparison) Scores() string {
+	return fmt.Sprintf("%s with %s → %s with %s, on %s", words.Score(c.BaselineScore), revisionWords(c.Baseline),
+		words.Score(c.CandidateScore), revisionWords(c.Candidate), words.Count(c.Cases, "case"))
+}
+
+// Advice says what would settle an inconclusive comparison, and is empty for any other.
+func (c *Comparison) Advice() string {
+	switch {
+	case c.Verdict != Inconclusive:
+		return ""
+	case c.Hint.Repeats == 0:
+		return fmt.Sprintf("%d repeats are unlikely to settle a change this small.", maxHintRepeats)
+	default:
+		return fmt.Sprintf("About %d repeats in all, or %s like these, would settle a change this size.",
+			c.Hint.Repeats, words.Count(c.Hint.MoreCases, "more case"))
+	}
+}
+
+func revisionWords(name string) string {
+	if name == eval.NoSkill {
+		return "no skill"
+	}
+	return name
+}
+
+// ArmWords names an arm for people: by its revision, or by its folder where that says more.
+func ArmWords(run *eval.Run, arm eval.Arm) string {
+	if run.ID != 0 && run.Source != nil {
+		return arm.Name
+	}
+	for _, other := range run.Arms {
+		if other.Name != arm.Name && other.Revision.Hash == arm.Revision.Hash {
+			return fmt.Sprintf("%s (%s)", revisionWords(arm.Revision.Name()), arm.Role)
+		}
+	}
+	return revisionWords(arm.Revision.Name())
+}
+
+// Headline sums up any run, with one arm or two, as a title and what follows it.
+func (s *Summary) Headline(run *eval.Run) (title, detail string) {
+	switch {
+	case s.Comparison != nil:
+		return s.Comparison.Title(), s.Comparison.Detail()
+	case len(s.Arms) == 0:
+		return "Summary only", "there are no graded trials to count"
+	case s.Broken(run) != "":
+		return "Incomplete", s.Broken(run)
+	}
+	arm := s.Arms[0]
+	if arm.Score == nil {
+		return "Not graded", words.Count(arm.Trials, "trial") + " to read"
+	}
+	return "Scores " + words.Percent(arm.Score.Value),
+		fmt.Sprintf("%d of %s passed, with no other arm to compare", arm.Passed, words.Count(arm.Trials, "trial"))
+}
+
+// Moves counts the labelled cases that moved, as in "1 regressed, 2 fixed".
+func (s *Summary) Moves() string {
+	var parts []string
+	for _, label := range []Label{Regressed, Fixed, Flaky} {
+		if n := s.Labels[label]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, label))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Story says in one line what happened to a case.
+func (c *Case) Story() string {
+	if why := c.Skipped + c.Apart; why != "" {
+		return why
+	}
+	for _, r := range c.Candidate.Results {
+		if r.Failure != "" {
+			return "the agent failed: " + r.Failure
+		}
+	}
+	i := c.Telling()
+	if i < 0 {
+		return c.errorStory()
+	}
+	check, a, b := words.Quote(c.Checks[i].Text), c.Baseline.Checks[i], c.Candidate.Checks[i]
+	switch {
+	case c.Label == Fixed && b.alwaysPasses():
+		return check + " now passes"
+	case c.Label == Fixed:
+		return fmt.Sprintf("%s now passes %d of %d times", check, b.Passed, b.Graded())
+	case b.flips():
+		return fmt.Sprintf("%s fails %d of %d times", check, b.Failed, b.Graded())
+	case c.Label == Regressed:
+		return check + " now fails"
+	case a.alwaysFails():
+		return check + " fails in both arms"
+	default:
+		return check + " fails"
+	}
+}
+
+func (c *Case) errorStory() string {
+	for _, r := range c.Results {
+		switch {
+		case r.Error != "":
+			return "errored: " + words.Clip(r.Error, 140)
+		case r.Status() == eval.Errored:
+			return "errored: a check could not be graded"
+		}
+	}
+	if c.Label == Flaky {
+		return "the baseline's repeats disagree"
+	}
+	return ""
+}

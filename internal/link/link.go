@@ -1,0 +1,65 @@
+// Package link spells the dashboard's addresses, for pages and reports alike.
+// Ids go in the path and names in the query, where any text is safe.
+package link
+
+import (
+	"fmt"
+	"net/url"
+
+	"lens/engine/eval"
+)
+
+// Skill is a skill's page.
+func Skill(id int64) string { return fmt.Sprintf("/skills/%d", id) }
+
+// Revision shows a revision's files.
+func Revision(skillID int64, r eval.Revision) string {
+	return With(Skill(skillID)+"/revision", "v", Ref(r))
+}
+
+// Ref names a revision in an address. Labels of imported revisions can repeat, so those go by hash.
+func Ref(r eval.Revision) string {
+	if r.Hash != "" && r.Number == 0 {
+		return r.Hash[:12]
+	}
+	return r.Name()
+}
+
+// Run is a run's page.
+func Run(id int64) string { return fmt.Sprintf("/runs/%d", id) }
+
+// Compare sets revision b against revision a.
+func Compare(skillID int64, a, b eval.Revision) string {
+	return With(Skill(skillID)+"/compare", "a", Ref(a), "b", Ref(b))
+}
+
+// Page is a run's page, or the compare page for a comparison that spans runs.
+func Page(run *eval.Run) string { return Under(run, "") }
+
+// Case is a case's page within a run or a comparison.
+func Case(run *eval.Run, key string) string { return Under(run, "/cases/"+key) }
+
+// Under is an address below a run's or a comparison's page.
+func Under(run *eval.Run, path string) string {
+	if run.ID != 0 {
+		return Run(run.ID) + path
+	}
+	return With(Skill(run.Skill.ID)+"/compare"+path,
+		"a", Ref(run.Arm(eval.Baseline).Revision), "b", Ref(run.Arm(eval.Candidate).Revision))
+}
+
+// With sets query parameters, given as name and value in turn. An empty value removes its name.
+func With(address string, pairs ...string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	query := u.Query()
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if query.Del(pairs[i]); pairs[i+1] != "" {
+			query.Set(pairs[i], pairs[i+1])
+		}
+	}
+	u.RawQuery = query.Encode()
+	return u.String()
+}
