@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"lens/engine/eval"
+)
+
+// putCases replaces the run's list of cases. Where a case's wording changed, its results lose their
+// marks, which were in the order of the old checks.
+func putCases(tx *sqlx.Tx, run *eval.Run) error {
+	var stored []struct{ Key, Hash string }
+	if err := tx.Select(&stored, `SELECT key, case_hash AS hash FROM run_cases WHERE run_id = ?`, run.ID); err != nil {
+		return err
+	}
+	gone := map[string]string{}
+	for _, c := range stored {
+		gone[c.Key] = c.Hash
+	}
+	for i, c := range run.Cases {
+		key := c.Key()
+		hash, err := putCase(tx, c.Case)
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(`INSERT OR REPLACE INTO run_cases (run_id, key, position, case_hash, repeats, skipped) VALUES (?, ?, ?, ?, ?, ?)`,
+			run.ID, key, i, hash, c.Repeats, c.Skipped)
+		if err != nil {
+			return err
+		}
+		if before, ok := gone[key]; ok && before != hash {
+			if _, err := tx.Exec(`UPDATE results SET marks = '', judge_usage = 'null' WHERE run_id = ? AND case_key = ?`, run.ID, key); err != nil {
+				return err
+			}
+		}
+		delete(gone, key)
+	}
+	for key := range gone {
+		_, err := tx.Exec(`DELETE FROM run_cases WHERE run_id = ?1 AND key = ?2; DELETE FROM results WHERE run_id = ?1 AND case_key = ?2`, run.ID, key)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func putCase(tx *sqlx.Tx, c eval.Case) (hash string, err error) {
+	body, err := json.Marshal(c)
+	if err != nil {
+		return "", err
+	}
+	hash = eval.Hash(body)
+	done, err := tx.Exec(`INSERT OR IGNORE INTO cases (hash, body) VALUES (?, ?)`, hash, string(body))
+	if err != nil {
+		return "", err
+	}
+	if added, err := done.RowsAffected(); err != nil || added == 0 {
+		return hash, err
+	}
+	return hash, putBlobs(tx, c.Inputs.Files)
+}
+
+type caseRow struct {
+	Key     string
+	Body    jsonOf[eval.Case]
+	Repeats int
+	Skipped string
+}
+
+// Cases returns a run's cases with their results. Input files lack Data; see Fill.
+func (s *Store) Cases(ctx context.Context, runID int64) ([]eval.RunCase, error) {
+	rows, err := all(ctx, s, same[caseRow], `SELECT key, body, repeats, skipped
+		FROM run_cases JOIN cases ON hash = case_hash WHERE run_id = ? ORDER BY position`, runID)
+	if err != nil {
+		return nil, err
+	}
+	results, err := s.results(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	overrules, err := s.overrules(ctx, `trial_id IN (SELECT trial_id FROM results WHERE run_id = ?)`, runID)
+	if err != nil {
+		return nil, err
+	}
+	byTrial := map[string][]eval.Overrule{}
+	for _, o := range overrules {
+		byTrial[o.TrialID] = append(byTrial[o.TrialID], o)
+	}
+	cases := make([]eval.RunCase, len(rows))
+	for i, row := range rows {
+		c := eval.RunCase{Case: row.Body.V, Repeats: row.Repeats, Skipped: row.Skipped, Results: results[row.Key]}
+		// Cases and results are read apart, so a regrading in between can leave marks that fit other checks.
+		c.Results = slices.DeleteFunc(c.Results, func(r eval.Result) bool { return len(r.Marks) > len(c.Checks) })
+		for _, r := range c.Results {
+			applyOverrules(c.Checks, r.Marks, byTrial[r.TrialID])
+		}
+		cases[i] = c
+	}
+	return cases, nil
+}
+
+func applyOverrules(checks []eval.Check, marks []eval.Mark, overrules []eval.Overrule) {
+	for _, o := range overrules {
+		for i := range marks {
+			if checks[i].Fingerprint() == o.Check {
+				marks[i].Reviewer = o.Outcome
+			}
+		}
+	}
+}

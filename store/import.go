@@ -1,0 +1,83 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jmoiron/sqlx"
+
+	"lens/engine/eval"
+)
+
+// Import stores another tool's run, all or nothing, in place of what was imported under the same UID.
+// Trials and verdicts that it no longer uses are kept, and so are the reviewer's notes on them.
+func (s *Store) Import(ctx context.Context, in eval.Import) error {
+	return s.write(ctx, func(tx *sqlx.Tx) error {
+		run := in.Run
+		if err := putSkill(tx, &run.Skill); err != nil {
+			return err
+		}
+		for _, arm := range run.Arms {
+			if err := putImportedRevision(tx, run.Skill.ID, arm.Revision); err != nil {
+				return err
+			}
+		}
+		if err := putRun(tx, run); err != nil {
+			return err
+		}
+		if _, err := tx.Exec(`DELETE FROM results WHERE run_id = ?`, run.ID); err != nil {
+			return err
+		}
+		for _, e := range in.Entries {
+			if err := enter(tx, run.ID, e); err != nil {
+				return err
+			}
+		}
+		for _, key := range in.Reviewed {
+			if err := setReviewed(tx, run.ID, key, true); err != nil {
+				return err
+			}
+		}
+		return putImportedNotes(tx, run, in.Notes)
+	})
+}
+
+func putImportedRevision(tx *sqlx.Tx, skillID int64, r eval.Revision) error {
+	if r.Hash == "" {
+		return nil
+	}
+	if err := putBlobs(tx, r.Files); err != nil {
+		return err
+	}
+	// Several iterations can name one revision, and only some of them hold its files.
+	_, err := tx.Exec(`INSERT INTO revisions (skill_id, hash, number, label, files, created_at) VALUES (?, ?, 0, ?, ?, ?)
+		ON CONFLICT (skill_id, hash) DO UPDATE SET files = excluded.files WHERE excluded.files != 'null'`,
+		skillID, r.Hash, r.Label, asJSON(r.Files), now())
+	return err
+}
+
+// putImportedNotes follows the files on disk, except for notes that a reviewer has since touched here.
+func putImportedNotes(tx *sqlx.Tx, run *eval.Run, notes []eval.Note) error {
+	ids := make([]string, len(notes))
+	for i, n := range notes {
+		ids[i], n.SkillID, n.RunID = n.ID, run.Skill.ID, run.ID
+		if _, err := putNote(tx, n, `run_id = excluded.run_id, trial_id = excluded.trial_id`); err != nil {
+			return err
+		}
+	}
+	_, err := tx.Exec(`DELETE FROM notes WHERE run_id = ? AND imported AND edition = 1 AND id NOT IN (SELECT value FROM json_each(?))`,
+		run.ID, asJSON(ids))
+	if err != nil {
+		return err
+	}
+	// The run moves to another subject when its skill's folder turns up, and its notes go with it.
+	_, err = tx.Exec(`UPDATE notes SET skill_id = ? WHERE run_id = ?`, run.Skill.ID, run.ID)
+	return err
+}
+
+// SetSource records the path by which an imported run was last reached.
+func (s *Store) SetSource(ctx context.Context, runID int64, source *eval.Source) error {
+	return s.write(ctx, func(tx *sqlx.Tx) error {
+		_, err := tx.Exec(`UPDATE runs SET source = ? WHERE id = ?`, asJSON(source), runID)
+		return err
+	})
+}

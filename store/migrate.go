@@ -1,0 +1,76 @@
+package store
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+)
+
+// applicationID is "lens" in ASCII. It tells a history from other programs' SQLite files.
+const applicationID = 0x6c656e73
+
+// Migration N takes a history from format N-1 to N. A released one is never edited.
+//
+//go:embed migrations/*.sql
+var embedded embed.FS
+
+var migrations fs.FS = embedded
+
+func (s *Store) migrate(ctx context.Context) error {
+	steps, err := fs.Glob(migrations, "migrations/*.sql")
+	if err != nil {
+		return err
+	}
+	version, err := s.format(s.db, len(steps))
+	if err != nil || version == len(steps) {
+		return err
+	}
+	if version > 0 {
+		backup := fmt.Sprintf("%s.format-%d.%d.bak", s.path, version, time.Now().UnixNano())
+		if _, err := s.db.ExecContext(ctx, "VACUUM INTO ?", backup); err != nil {
+			return fmt.Errorf("back up the history before upgrading it: %w", err)
+		}
+	}
+	if _, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+		return err
+	}
+	return s.write(ctx, func(tx *sqlx.Tx) error {
+		// Another process may have got here first.
+		version, err := s.format(tx, len(steps))
+		if err != nil {
+			return err
+		}
+		for _, step := range steps[version:] {
+			script, err := fs.ReadFile(migrations, step)
+			if err != nil {
+				return err
+			}
+			if _, err := tx.Exec(string(script)); err != nil {
+				return fmt.Errorf("upgrade %s with %s: %w", s.path, step, err)
+			}
+		}
+		_, err = tx.Exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(steps)))
+		return err
+	})
+}
+
+// format returns the file's format version, which is 0 for an empty file.
+func (s *Store) format(q sqlx.Queryer, newest int) (int, error) {
+	var application, version, tables int
+	err := q.QueryRowx(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
+	switch {
+	case err != nil:
+		return 0, err
+	case application != applicationID && (tables > 0 || version > 0):
+		return 0, fmt.Errorf("%s: this is another program's database and was left as it is; name another file with --db", s.path)
+	case version > newest:
+		return 0, fmt.Errorf("%s: this history is from a newer lens (format %d; this one reads up to %d) and was left as it is; upgrade lens",
+			s.path, version, newest)
+	}
+	return version, nil
+}

@@ -1,0 +1,184 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jmoiron/sqlx"
+
+	"lens/engine/eval"
+)
+
+type runRow struct {
+	ID        int64
+	UID       string
+	Skill     eval.Skill
+	Name      string
+	Status    eval.RunStatus
+	Setup     jsonOf[eval.Setup]
+	Judge     jsonOf[eval.Judge]
+	Plan      string
+	Partial   bool
+	Scripted  bool
+	Source    jsonOf[*eval.Source]
+	Warnings  jsonOf[[]eval.Warning]
+	StartedAt moment `db:"started_at"`
+	EndedAt   moment `db:"ended_at"`
+	Edition   int
+}
+
+func (r runRow) run() *eval.Run {
+	return &eval.Run{
+		ID: r.ID, UID: r.UID, Skill: r.Skill, Name: r.Name, Status: r.Status, Setup: r.Setup.V, Judge: r.Judge.V,
+		Plan: r.Plan, Partial: r.Partial, Scripted: r.Scripted, Source: r.Source.V, Warnings: r.Warnings.V,
+		StartedAt: r.StartedAt.time(), EndedAt: r.EndedAt.time(), Edition: r.Edition,
+	}
+}
+
+type armRow struct {
+	RunID    int64 `db:"run_id"`
+	Name     string
+	Role     eval.Role
+	Reported jsonOf[*eval.Reported]
+	Hash     string
+	Number   int
+	Label    string
+}
+
+// Runs lists a skill's runs, oldest first and without their cases.
+func (s *Store) Runs(ctx context.Context, skillID int64) ([]*eval.Run, error) {
+	return s.runs(ctx, "r.skill_id = ?", skillID)
+}
+
+// Run returns a run without its cases, or eval.ErrNotFound.
+func (s *Store) Run(ctx context.Context, id int64) (*eval.Run, error) {
+	return s.oneRun(ctx, fmt.Sprintf("run %d", id), "r.id = ?", id)
+}
+
+// RunFrom returns the run imported from origin, or eval.ErrNotFound.
+func (s *Store) RunFrom(ctx context.Context, origin string) (*eval.Run, error) {
+	return s.oneRun(ctx, origin, "r.origin = ?", origin)
+}
+
+func (s *Store) oneRun(ctx context.Context, name, where string, arg any) (*eval.Run, error) {
+	runs, err := s.runs(ctx, where, arg)
+	if err != nil {
+		return nil, err
+	}
+	if len(runs) == 0 {
+		return nil, fmt.Errorf("%s: %w", name, eval.ErrNotFound)
+	}
+	return runs[0], nil
+}
+
+func (s *Store) runs(ctx context.Context, where string, arg any) ([]*eval.Run, error) {
+	runs, err := all(ctx, s, runRow.run, `
+		SELECT r.id, uid, r.name, status, setup, judge, plan, partial, scripted, source, warnings, started_at, ended_at, edition,
+			s.id AS "skill.id", s.kind AS "skill.kind", s.path AS "skill.path", s.name AS "skill.name"
+		FROM runs r JOIN skills s ON s.id = r.skill_id WHERE `+where+` ORDER BY r.id`, arg)
+	if err != nil {
+		return nil, err
+	}
+	arms, err := all(ctx, s, same[armRow], `
+		SELECT run_id, a.name, role, reported, a.revision AS hash, coalesce(v.number, 0) AS number, coalesce(v.label, '') AS label
+		FROM runs r JOIN arms a ON a.run_id = r.id LEFT JOIN revisions v ON v.skill_id = r.skill_id AND v.hash = a.revision
+		WHERE `+where+` ORDER BY run_id, position`, arg)
+	if err != nil {
+		return nil, err
+	}
+	byRun := map[int64][]eval.Arm{}
+	for _, a := range arms {
+		revision := eval.Revision{Hash: a.Hash, Number: a.Number, Label: a.Label}
+		byRun[a.RunID] = append(byRun[a.RunID], eval.Arm{Name: a.Name, Role: a.Role, Revision: revision, Reported: a.Reported.V})
+	}
+	for _, run := range runs {
+		run.Arms = byRun[run.ID]
+		if err := s.noticeCrash(ctx, run); err != nil {
+			return nil, err
+		}
+	}
+	return runs, nil
+}
+
+// StartRun records the run and its cases as running, and fills in its id. A run that is already
+// stored under the same UID keeps its results. It stays claimed by this process until EndRun;
+// eval.ErrConflict means that another process has it.
+func (s *Store) StartRun(ctx context.Context, run *eval.Run) error {
+	if err := s.claim(ctx, run.UID); err != nil {
+		return err
+	}
+	run.Status = eval.Running
+	err := s.write(ctx, func(tx *sqlx.Tx) error { return putRun(tx, run) })
+	if err != nil {
+		s.release(run.UID)
+	}
+	return err
+}
+
+// EndRun records that the run is done or stopped, and gives up the claim on it.
+func (s *Store) EndRun(ctx context.Context, run *eval.Run) error {
+	defer s.release(run.UID)
+	return s.write(ctx, func(tx *sqlx.Tx) error {
+		_, err := tx.Exec(`UPDATE runs SET status = ?, ended_at = ?, warnings = ?, edition = edition + 1 WHERE id = ?`,
+			run.Status, now(), asJSON(run.Warnings), run.ID)
+		return err
+	})
+}
+
+func putRun(tx *sqlx.Tx, run *eval.Run) error {
+	var origin *string
+	if run.Source != nil {
+		origin = &run.Source.Origin
+	}
+	// An upsert would use up a run number each time it updated.
+	_, err := tx.Exec(`
+		INSERT INTO runs (uid, skill_id, name, status, setup, judge, plan, partial, scripted, source, warnings, started_at, ended_at)
+		SELECT ?1, ?2, ?3, '', '', '', '', 0, 0, '', '', ?4, 0 WHERE NOT EXISTS (SELECT 1 FROM runs WHERE uid = ?1)`,
+		run.UID, run.Skill.ID, run.Name, at(run.StartedAt))
+	if err != nil {
+		return err
+	}
+	err = tx.Get(&run.ID, `
+		UPDATE runs SET skill_id = ?, status = ?, setup = ?, judge = ?, plan = ?, partial = ?, scripted = ?, origin = ?, source = ?,
+			warnings = ?, ended_at = ?, edition = edition + 1
+		WHERE uid = ? RETURNING id`,
+		run.Skill.ID, run.Status, asJSON(run.Setup), asJSON(run.Judge), run.Plan, run.Partial, run.Scripted, origin, asJSON(run.Source),
+		asJSON(run.Warnings), at(run.EndedAt), run.UID)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.Exec(`DELETE FROM arms WHERE run_id = ?`, run.ID); err != nil {
+		return err
+	}
+	for i, arm := range run.Arms {
+		_, err := tx.Exec(`INSERT INTO arms (run_id, position, name, role, revision, reported) VALUES (?, ?, ?, ?, ?, ?)`,
+			run.ID, i, arm.Name, arm.Role, arm.Revision.Hash, asJSON(arm.Reported))
+		if err != nil {
+			return err
+		}
+	}
+	return putCases(tx, run)
+}
+
+// touch marks what was derived from the run as out of date.
+func touch(tx *sqlx.Tx, runID int64) error {
+	_, err := tx.Exec(`UPDATE runs SET edition = edition + 1 WHERE id = ?`, runID)
+	return err
+}
+
+// Summary returns what PutSummary saved for the run under this stamp, or nil.
+func (s *Store) Summary(ctx context.Context, runID int64, stamp string) ([]byte, error) {
+	found, err := all(ctx, s, same[[]byte], `SELECT body FROM summaries WHERE run_id = ? AND stamp = ?`, runID, stamp)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+// PutSummary saves totals that would be slow to work out for every page.
+func (s *Store) PutSummary(ctx context.Context, runID int64, stamp string, body []byte) error {
+	return s.write(ctx, func(tx *sqlx.Tx) error {
+		_, err := tx.Exec(`INSERT OR REPLACE INTO summaries (run_id, stamp, body) SELECT id, ?, ? FROM runs WHERE id = ?`, stamp, body, runID)
+		return err
+	})
+}

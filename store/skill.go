@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jmoiron/sqlx"
+
+	"lens/engine/eval"
+)
+
+// Skills lists every skill with any history, by name.
+func (s *Store) Skills(ctx context.Context) ([]eval.Skill, error) {
+	return all(ctx, s, same[eval.Skill], `SELECT id, kind, path, name FROM skills ORDER BY name COLLATE NOCASE, path`)
+}
+
+// PutSkill records a skill under its kind and path, and fills in its id.
+func (s *Store) PutSkill(ctx context.Context, skill *eval.Skill) error {
+	return s.write(ctx, func(tx *sqlx.Tx) error { return putSkill(tx, skill) })
+}
+
+func putSkill(tx *sqlx.Tx, skill *eval.Skill) error {
+	return tx.Get(&skill.ID, `INSERT INTO skills (kind, path, name) VALUES (?, ?, ?)
+		ON CONFLICT DO UPDATE SET name = excluded.name RETURNING id`, skill.Kind, skill.Path, skill.Name)
+}
+
+type revisionRow struct {
+	Hash      string
+	Number    int
+	Label     string
+	Files     jsonOf[[]eval.File]
+	CreatedAt moment `db:"created_at"`
+}
+
+func (r revisionRow) revision() eval.Revision {
+	return eval.Revision{Hash: r.Hash, Number: r.Number, Label: r.Label, Files: r.Files.V, CreatedAt: r.CreatedAt.time()}
+}
+
+// Revisions lists a skill's revisions in the order they were first seen. Their files lack Data; see Fill.
+func (s *Store) Revisions(ctx context.Context, skillID int64) ([]eval.Revision, error) {
+	return all(ctx, s, revisionRow.revision,
+		`SELECT hash, number, label, files, created_at FROM revisions WHERE skill_id = ? ORDER BY rowid`, skillID)
+}
+
+// PutRevision records a revision once, and fills in its number. A label is moved to it from any
+// other numbered revision; an empty one leaves its label alone.
+func (s *Store) PutRevision(ctx context.Context, skillID int64, r *eval.Revision) error {
+	return s.write(ctx, func(tx *sqlx.Tx) error {
+		if err := putBlobs(tx, r.Files); err != nil {
+			return err
+		}
+		if r.Label != "" {
+			if _, err := tx.Exec(`UPDATE revisions SET label = '' WHERE skill_id = ? AND number > 0 AND label = ?`, skillID, r.Label); err != nil {
+				return err
+			}
+		}
+		var row revisionRow
+		err := tx.Get(&row, `INSERT INTO revisions (skill_id, hash, number, label, files, created_at)
+			VALUES (?1, ?2, (SELECT coalesce(max(number), 0) + 1 FROM revisions WHERE skill_id = ?1), ?3, ?4, ?5)
+			ON CONFLICT (skill_id, hash) DO UPDATE SET label = iif(?3 = '', label, ?3)
+			RETURNING number, label, created_at`, skillID, r.Hash, r.Label, asJSON(r.Files), now())
+		r.Number, r.Label, r.CreatedAt = row.Number, row.Label, row.CreatedAt.time()
+		return err
+	})
+}
+
+func putBlobs(tx *sqlx.Tx, files []eval.File) error {
+	for _, f := range files {
+		if len(f.Data) != f.Size {
+			continue // read from this history, so already in it
+		}
+		if _, err := tx.Exec(`INSERT OR IGNORE INTO blobs (hash, data) VALUES (?, coalesce(?, x''))`, f.Hash, f.Data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Fill loads the files' Data.
+func (s *Store) Fill(ctx context.Context, files []eval.File) error {
+	for i, f := range files {
+		found, err := all(ctx, s, same[[]byte], `SELECT data FROM blobs WHERE hash = ?`, f.Hash)
+		if err != nil {
+			return err
+		}
+		if len(found) == 0 {
+			return fmt.Errorf("content of %s: %w", f.Path, eval.ErrNotFound)
+		}
+		files[i].Data = found[0]
+	}
+	return nil
+}
