@@ -1,0 +1,66 @@
+package exchange
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"lens/engine/exchange/internal/loose"
+)
+
+// addFeedback reads feedback.json: skill-creator's list of reviews, or a map from case to text.
+func (s *scanner) addFeedback(it *Iteration, d *folder, runs []*run) {
+	f := d.file(".json", "feedback")
+	v := s.json(f)
+	if v.Null() {
+		return
+	}
+	// A run's id is its path with dashes for slashes, which cannot be split again.
+	targets := map[string]Note{}
+	for _, c := range it.Cases {
+		targets[loose.Fold(c.ID)], targets[loose.Fold("eval"+c.ID)] = Note{CaseID: c.ID}, Note{CaseID: c.ID}
+	}
+	for i := len(runs) - 1; i >= 0; i-- {
+		r := runs[i]
+		trial := Note{CaseID: r.caseID, Arm: r.arm, Repeat: r.repeat}
+		targets[loose.Fold(r.caseName)] = Note{CaseID: r.caseID}
+		targets[loose.Fold(r.caseName+r.arm)] = trial
+		targets[loose.Fold(r.caseName+r.arm+"run"+strconv.Itoa(r.repeat))] = trial
+	}
+	for _, r := range runs {
+		for _, dir := range r.dirs {
+			targets[loose.Fold(rel(d.path, dir.path))] = Note{CaseID: r.caseID, Arm: r.arm, Repeat: r.repeat}
+		}
+	}
+	add := func(id string, v loose.Value) {
+		review := v.Object()
+		id = cmp.Or(review.Text("runid", "evalname", "evalid", "case", "id"), id)
+		note, known := targets[loose.Fold(id)]
+		if !known {
+			note, known = targets[loose.Fold("eval"+id)]
+		}
+		if review != nil {
+			v = review.Get("feedback", "text", "comment", "note", "notes")
+		}
+		note.Text, note.At = prose(v), review.Get("timestamp").Time()
+		if !known && note.Text == "" {
+			return
+		}
+		if !known && id != "" {
+			note.Text = id + ": " + note.Text
+		}
+		it.Notes = append(it.Notes, note)
+	}
+	doc := v.Object()
+	if reviews := doc.Get("reviews", "feedback"); reviews.IsList() || reviews.Object() != nil {
+		v = reviews
+	}
+	for _, review := range v.List() {
+		add("", review)
+	}
+	for _, field := range v.Object() {
+		if _, known := targets[field.Key]; known || !strings.Contains(" status timestamp iteration reviews ", " "+field.Key+" ") {
+			add(field.Name, field.Value)
+		}
+	}
+}

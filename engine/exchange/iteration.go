@@ -1,0 +1,227 @@
+package exchange
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"lens/engine/eval"
+	"lens/engine/exchange/internal/loose"
+)
+
+func (it *Iteration) warn(code, format string, args ...any) {
+	it.Warnings = append(it.Warnings, eval.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+}
+
+// warnEach adds a warning for each of the first few messages, and one for the rest.
+func (it *Iteration) warnEach(code string, messages []string) {
+	const shown = 5
+	for _, m := range messages[:min(len(messages), shown)] {
+		it.warn(code, "%s", m)
+	}
+	if len(messages) > shown {
+		it.warn(code, "The same holds for %d more.", len(messages)-shown)
+	}
+}
+
+// loadIteration reads a folder of runs, or the summary of one.
+func (s *scanner) loadIteration(src *source) (Iteration, bool) {
+	mark := len(s.problems)
+	sum := s.loadSummary(src)
+	if len(src.runs) == 0 && !sum.isResult() {
+		return Iteration{}, false
+	}
+	w := s.workspaceOf(src.dir)
+	it := Iteration{Fragment: src.fragment, Tool: sum.tool(), Subject: w.subject(cmp.Or(src.fragment, sum.skill()))}
+	sum.describe(&it)
+	runs := mergeRuns(src.runs)
+	if len(runs) > 0 {
+		s.loadCases(&it, w, src, runs)
+	} else {
+		it.Cases = sum.cases(w.suite(it.Subject, ""))
+	}
+	if len(it.Cases) == 0 {
+		if slices.ContainsFunc(src.dir.dirs, (*folder).isIteration) {
+			s.skip(sum.file.path(), 0, "sums up several iterations, which are read from their own folders")
+			return Iteration{}, false
+		}
+		it.warn("summary-only", "No gradings were found, so there is nothing to recompute or open. %s", sum.says())
+		return it, true
+	}
+	if len(runs) == 0 {
+		it.warn("no-transcripts", "No run folders were found. The verdicts come from %s, which holds no outputs.", sum.file.name)
+	}
+	it.Tool = cmp.Or(it.Tool, "agentskills.io")
+	s.addArms(&it, w, src.dir, sum)
+	sum.compare(&it)
+	s.addFeedback(&it, src.dir, runs)
+	var unread []string
+	for _, p := range s.problems[mark:] {
+		p.Path = rel(src.dir.path, p.Path)
+		unread = append(unread, p.Error())
+	}
+	it.warnEach("file-skipped", slices.Compact(unread))
+	return it, true
+}
+
+func (s *scanner) loadCases(it *Iteration, w *workspace, src *source, runs []*run) {
+	suite := w.suite(it.Subject, src.fragment)
+	strays := s.json(src.dir.file(".json", "straywrites")).Object()
+	prompts := map[string]string{}
+	for _, task := range s.json(src.dir.file(".json", "dispatch")).Object().Objects("tasks") {
+		prompts[task.Text("evalid")] = task.Text("userprompt")
+	}
+	var disagreements []string
+	models := map[string]bool{}
+	for rest := runs; len(rest) > 0 && s.ctx.Err() == nil; {
+		id, n := caseID(rest[0].caseName), 1
+		for n < len(rest) && caseID(rest[n].caseName) == id {
+			n++
+		}
+		group := rest[:n]
+		rest = rest[n:]
+		slices.SortStableFunc(group, func(a, b *run) int { return cmp.Compare(rank(a.arm), rank(b.arm)) })
+		var b brief
+		if d := group[0].caseDir; !slices.Contains(group[0].dirs, d) {
+			b = readBrief(s.json(d.file(".json", metadataStems...)).Object())
+			b.prompt = cmp.Or(b.prompt, strings.TrimSpace(s.text(cmp.Or(d.file(".txt", "prompt"), d.file(".md", "prompt")))))
+		}
+		drafts := make([]draft, len(group))
+		for i, r := range group {
+			l := s.loadRun(r)
+			drafts[i], b = l.draft, b.or(l.brief)
+			if text := l.grading.disagreement(); text != "" && len(l.items) > 0 {
+				disagreements = append(disagreements, fmt.Sprintf("%s: %s. The items are used.", rel(src.dir.path, r.gradings[0].path()), text))
+			}
+			if it.At.IsZero() {
+				it.At = l.at
+			}
+			models[l.model] = true
+			it.Tool = cmp.Or(it.Tool, toolOf(r, l.grading))
+		}
+		b = suite.complete(b.or(brief{prompt: prompts[id]}), id)
+		for i := range drafts {
+			drafts[i].addStrays(strays, id, b.id)
+		}
+		it.Cases = append(it.Cases, b.newCase(id, drafts))
+	}
+	if delete(models, ""); len(models) == 1 && it.Setup.Model == "" {
+		for model := range models {
+			it.Setup.Model = model
+		}
+	}
+	it.warnEach("summary-disagrees", disagreements)
+	w.keepIDs(src.dir, it.Cases, runs)
+}
+
+func toolOf(r *run, g grading) string {
+	switch {
+	case r.fragment != "":
+		return "skills-evals"
+	case r.own(".json", "run").exists(), g.list == "assertionresults" && len(g.items) > 0 && g.items[0].id != "" && g.doc.Has("metaresults", "metasummary"):
+		return "slow-powers"
+	case g.list == "expectations", r.caseDir.file(".json", "evalmetadata").exists():
+		return "skill-creator"
+	}
+	return ""
+}
+
+// addStrays fills a receipt from stray-writes.json, which lists only the runs with findings.
+func (d *draft) addStrays(report loose.Object, ids ...string) {
+	if d.CallsRecorded && report.Has("runs") {
+		d.Receipt.StayedInside = eval.Yes
+	}
+	for _, r := range report.Objects("runs") {
+		index := r.Text("runindex")
+		if !slices.Contains(ids, r.Text("evalid")) || r.Text("condition") != d.Arm || index != "" && index != strconv.Itoa(d.Repeat) {
+			continue
+		}
+		var details []string
+		for _, v := range r.Objects("violations") {
+			details = append(details, strings.TrimSpace(v.Text("tool")+" "+v.Text("path", "command"))+": "+v.Text("reason"))
+		}
+		if len(details) > 0 {
+			d.Receipt.StayedInside, d.Receipt.Detail = eval.No, strings.Join(details, "; ")
+		} else if len(r.Objects("warnings")) > 0 {
+			d.Receipt.StayedInside = eval.Unknown
+		}
+	}
+}
+
+// rank orders arms: those with the skill, those whose name says nothing, then the baselines.
+func rank(arm string) int {
+	return map[side]int{withSkill: 0, notAnArm: 1, noSkill: 2, oldSkill: 3}[sideOf(arm)]
+}
+
+func armNames(cases []Case) []string {
+	var names []string
+	for _, c := range cases {
+		for _, t := range c.Trials {
+			if !slices.Contains(names, t.Arm) {
+				names = append(names, t.Arm)
+			}
+		}
+	}
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(rank(a)-rank(b), compareNames(a, b)) })
+	return names
+}
+
+func (s *scanner) addArms(it *Iteration, w *workspace, d *folder, sum summary) {
+	names, label := armNames(it.Cases), w.label(d)
+	sides := map[string]side{}
+	counts := map[side]int{}
+	var unknown []string
+	for _, name := range names {
+		sides[name] = cmp.Or(sideOf(name), sum.sideOf(name))
+		if sides[name] == notAnArm {
+			sides[name], unknown = withSkill, append(unknown, name)
+		}
+		counts[sides[name]]++
+	}
+	// Without an old arm, a snapshot inside the iteration can only be of the skill that it tested.
+	own := d.dir("skill-snapshot", "snapshot")
+	for _, name := range names {
+		arm := Arm{Name: name, Role: eval.Baseline}
+		switch sides[name] {
+		case withSkill:
+			arm.Role, arm.Label = eval.Candidate, label
+			if counts[withSkill] > 1 {
+				arm.Label += " " + name
+			} else if data := s.text(d.file(".md", "skillsnapshot")); data != "" {
+				arm.Snapshot = []eval.File{eval.NewFile("SKILL.md", []byte(data))}
+			} else if counts[oldSkill] == 0 && d.isIteration() {
+				arm.Snapshot = s.snapshot(cmp.Or(own, d.dir("skill")))
+			}
+		case oldSkill:
+			arm.Label = label + " " + name
+			if counts[withSkill] == 0 && counts[noSkill] > 0 {
+				arm.Role = eval.Candidate
+			}
+			if tag := sum.baseline(); tag != "" {
+				arm.Label, arm.Snapshot = tag, s.snapshot(w.dir.dir("snapshots").dir(tag))
+			} else if arm.Snapshot = s.snapshot(own); arm.Snapshot == nil && counts[oldSkill] == 1 {
+				if arm.Snapshot = s.snapshot(w.dir.dir("skill-snapshot")); arm.Snapshot != nil {
+					arm.Label = "skill-snapshot"
+				}
+			}
+		}
+		it.Arms = append(it.Arms, arm)
+	}
+	slices.SortStableFunc(it.Arms, func(a, b Arm) int { return cmp.Compare(b.Role, a.Role) })
+	if len(unknown) > 0 && len(names) > 1 {
+		it.warn("arm-unknown", "Nothing says whether %s had the skill; it is taken as a candidate. Name a baseline's folder without_skill or old_skill.", strings.Join(unknown, " or "))
+	}
+}
+
+// snapshot reads a copy of the skill that the workspace holds, without its suites.
+func (s *scanner) snapshot(d *folder) []eval.File {
+	if dirs := d.list().dirs; !d.isSkill() && len(dirs) == 1 {
+		d = dirs[0]
+	}
+	if !d.isSkill() {
+		return nil
+	}
+	return eval.NewRevision(s.tree(nil, d, "", func(name string) bool { return name == "evals" })).Files
+}

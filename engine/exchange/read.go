@@ -1,0 +1,191 @@
+package exchange
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"lens/engine/eval"
+	"lens/engine/exchange/internal/loose"
+	"lens/engine/internal/textfile"
+)
+
+// The limits, as docs/importing.md states them.
+const (
+	maxDepth          = 32
+	maxJSONBytes      = 128 << 20
+	maxFileBytes      = 16 << 20
+	maxIterationBytes = 1 << 30
+	maxTrialFiles     = 1000
+	maxItems          = 1000
+	headBytes         = 2048
+)
+
+// reader reads files, and lists those it cannot use.
+type reader struct {
+	problems []eval.Problem // with absolute paths
+	kept     int            // bytes of outputs held for the iteration being read
+}
+
+func (r *reader) skip(path string, line int, format string, args ...any) {
+	r.problems = append(r.problems, eval.Problem{Path: path, Line: line, Message: fmt.Sprintf(format, args...)})
+}
+
+func (r *reader) fail(path string, err error) {
+	line := 0
+	if bad, ok := errors.AsType[*loose.Error](err); ok {
+		line = bad.Line
+	} else if bad, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("cannot be read: %w", bad.Err)
+	}
+	r.skip(path, line, "%v", err)
+}
+
+func readFile(path string, limit int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > limit {
+		return nil, fmt.Errorf("is over the limit of %d MiB, and was left out", limit>>20)
+	}
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(f, data)
+	return data, err
+}
+
+func parseFile(f file) (loose.Value, error) {
+	data, err := readFile(f.path(), maxJSONBytes)
+	if err != nil {
+		return loose.Value{}, err
+	}
+	return loose.Parse(data)
+}
+
+// json reads a file that is known to be part of a result.
+func (r *reader) json(f file) loose.Value {
+	if !f.exists() {
+		return loose.Value{}
+	}
+	v, err := parseFile(f)
+	if err != nil {
+		r.fail(f.path(), err)
+	}
+	return v
+}
+
+// peek reads a file that is only a hint, so that its faults are for someone else to report.
+func peek(f file) loose.Value {
+	if !f.exists() {
+		return loose.Value{}
+	}
+	v, _ := parseFile(f)
+	return v
+}
+
+// keep reads a file whose content becomes part of the iteration.
+func (r *reader) keep(f file) ([]byte, bool) {
+	if r.kept > maxIterationBytes {
+		r.skip(f.path(), 0, "left out: the iteration's outputs are over the limit of %d MiB", maxIterationBytes>>20)
+		return nil, false
+	}
+	data, err := readFile(f.path(), maxFileBytes)
+	if err != nil {
+		r.fail(f.path(), err)
+		return nil, false
+	}
+	r.kept += len(data)
+	return data, true
+}
+
+func (r *reader) text(f file) string {
+	if !f.exists() {
+		return ""
+	}
+	data, _ := r.keep(f)
+	text, err := textfile.Decode(data)
+	if err != nil {
+		r.fail(f.path(), err)
+	}
+	return text
+}
+
+// tree adds the files below d, named from prefix. With skip, it leaves some of d's own out.
+func (r *reader) tree(files []eval.File, d *folder, prefix string, skip func(name string) bool) []eval.File {
+	d = d.list()
+	if d.err != nil {
+		r.fail(d.path, d.err)
+	}
+	if strings.Count(prefix, "/") > maxDepth {
+		r.skip(d.path, 0, "left out: it is more than %d folders deep", maxDepth)
+		return files
+	}
+	for _, name := range d.links {
+		r.skip(d.join(name), 0, linkMessage)
+	}
+	for _, f := range d.files {
+		switch {
+		case skip != nil && skip(f.name), f.name == ".DS_Store", f.name == ".gitkeep":
+		case strings.HasPrefix(f.name, ".env") && !strings.HasSuffix(f.name, ".example"):
+			r.skip(f.path(), 0, "left out: it may hold secrets")
+		case len(files) >= maxTrialFiles:
+			r.skip(d.path, 0, "some files were left out: a trial or snapshot keeps its first %d", maxTrialFiles)
+			return files
+		default:
+			if data, ok := r.keep(f); ok {
+				files = append(files, eval.NewFile(prefix+f.name, data))
+			}
+		}
+	}
+	for _, sub := range d.dirs {
+		if !neverScanned[sub.name] && (skip == nil || !skip(sub.name)) {
+			files = r.tree(files, sub, prefix+sub.name+"/", nil)
+		}
+	}
+	return files
+}
+
+const linkMessage = "is a symbolic link, which is not followed; import what it points to, or copy that here"
+
+// head is the start of a file in lower case, without the separators of key names or UTF-16's zeros.
+// It tells what a file may be without parsing it.
+type head []byte
+
+func headOf(f file) head {
+	in, err := os.Open(f.path())
+	if err != nil {
+		return nil
+	}
+	defer in.Close()
+	buf := make([]byte, headBytes)
+	n, _ := in.Read(buf)
+	h := buf[:0]
+	for _, c := range buf[:n] {
+		switch {
+		case 'A' <= c && c <= 'Z':
+			h = append(h, c+'a'-'A')
+		case c != 0 && c != '_' && c != '-' && c != ' ':
+			h = append(h, c)
+		}
+	}
+	return h
+}
+
+// has reports whether any of the folded keys is there.
+func (h head) has(keys ...string) bool {
+	for _, key := range keys {
+		if bytes.Contains(h, []byte(`"`+key+`":`)) {
+			return true
+		}
+	}
+	return false
+}

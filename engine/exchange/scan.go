@@ -1,0 +1,162 @@
+package exchange
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"lens/engine/eval"
+)
+
+// Scan finds the results at or below root and hands them to visit one at a time, in the order of
+// their paths. root may be a repository, a workspace, an iteration or a report file; a part of an
+// iteration stands for all of it. Only an Iteration's Path depends on which.
+//
+// skipped lists what looked like a result and was not read, with paths relative to root, or to
+// its folder if it is a file. err is the context's, visit's, or says that root cannot be read.
+func Scan(ctx context.Context, root string, visit func(Iteration) error) (skipped []eval.Problem, err error) {
+	path, err := filepath.Abs(root)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	var info os.FileInfo
+	if err == nil {
+		info, err = os.Stat(path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("look for results: %w", err)
+	}
+	s := &scanner{ctx: ctx, root: newFolder(path), workspaces: map[*folder]*workspace{}}
+	if !info.IsDir() {
+		s.root = s.root.up
+		s.root.dirs = nil
+	}
+	if err := s.root.list().err; err != nil {
+		return nil, fmt.Errorf("look for results: %w", err)
+	}
+	var sources []*source
+	if info.IsDir() {
+		sources = s.findBelow(s.root)
+	} else {
+		sources = s.findFile(filepath.Base(path))
+	}
+	for _, src := range sources {
+		for _, it := range s.load(src) {
+			if err := ctx.Err(); err != nil {
+				return s.skipped(), err
+			}
+			it.Path = rel(path, src.path())
+			if err := visit(it); err != nil {
+				return s.skipped(), err
+			}
+		}
+	}
+	return s.skipped(), ctx.Err()
+}
+
+type scanner struct {
+	reader
+	ctx        context.Context
+	root       *folder
+	workspaces map[*folder]*workspace
+}
+
+// source is where iterations are read from: a report file, or a folder of runs.
+type source struct {
+	dir      *folder
+	fragment string
+	runs     []*run
+
+	report file
+	read   reportReader
+}
+
+func (src *source) path() string {
+	if src.report.exists() && src.report.stem != skillEvalResults {
+		return src.report.path()
+	}
+	return src.dir.path
+}
+
+func (s *scanner) load(src *source) []Iteration {
+	s.kept = 0
+	if src.read != nil {
+		if doc := s.json(src.report); !doc.Null() {
+			found := src.read(s, src.report, doc.Object())
+			if len(found) == 0 {
+				s.skip(src.report.path(), 0, "looks like a report, but holds no results that lens can read")
+			}
+			return found
+		}
+		return nil
+	}
+	if it, ok := s.loadIteration(src); ok {
+		return []Iteration{it}
+	}
+	return nil
+}
+
+// findBelow lists the sources below d. If d is part of an iteration, that is found whole.
+func (s *scanner) findBelow(d *folder) []*source {
+	sources := s.find(d, maxDepth)
+	for i, src := range sources {
+		if !d.holds(src.dir) {
+			sources[i] = s.whole(src)
+		}
+	}
+	return sources
+}
+
+func (s *scanner) whole(part *source) *source {
+	// A folder that shows no sign of being an iteration may be anything, such as a home folder.
+	if d := part.dir; !d.isIteration() && !d.isWorkspace() && !summaryFile(d).exists() && !s.root.isCase() {
+		return part
+	}
+	mark := len(s.problems)
+	sources := s.find(part.dir, 5)
+	s.problems = s.problems[:mark]
+	for _, src := range sources {
+		if src.dir == part.dir && src.fragment == part.fragment && src.read == nil {
+			return src
+		}
+	}
+	return part
+}
+
+// findFile lists the source that a file in the root folder is, or belongs to.
+func (s *scanner) findFile(name string) []*source {
+	i := slices.IndexFunc(s.root.files, func(f file) bool { return f.name == name })
+	if i >= 0 && s.root.files[i].ext == ".json" {
+		f := s.root.files[i]
+		if read := readerFor(f, headOf(f)); read != nil {
+			return []*source{{dir: s.root, report: f, read: read}}
+		}
+		if f == summaryFile(s.root) || gradeWord.MatchString(name) || isGradingFolder(s.root) || sideOf(s.root.name) != notAnArm || repeatOf(s.root.name) >= 0 || s.root.isIteration() {
+			sources := slices.DeleteFunc(s.findBelow(s.root), func(src *source) bool { return src.read != nil || !src.dir.holds(s.root) })
+			if len(sources) > 0 {
+				return sources
+			}
+		}
+		s.problems = nil
+		if s.json(f); len(s.problems) > 0 {
+			return nil
+		}
+	}
+	s.skip(s.root.join(name), 0, "is not a result file that lens knows; name a report, or the folder that holds the results")
+	return nil
+}
+
+func (s *scanner) skipped() []eval.Problem {
+	var list []eval.Problem
+	for _, p := range s.problems {
+		p.Path = rel(s.root.path, p.Path)
+		list = append(list, p)
+	}
+	slices.SortFunc(list, func(a, b eval.Problem) int {
+		return cmp.Or(compareNames(a.Path, b.Path), b.Line-a.Line, cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(list)
+}

@@ -1,0 +1,241 @@
+package exchange
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"lens/engine/eval"
+	"lens/engine/exchange/internal/loose"
+)
+
+// workspace is a folder of iterations, with what they share.
+type workspace struct {
+	dir     *folder
+	name    *string // of the skill, as its iterations give it; nil until asked
+	suites  map[file]suite
+	prompts map[*folder]map[string]string // by iteration, the case that has each prompt
+}
+
+func (s *scanner) workspaceOf(d *folder) *workspace {
+	dir := d
+	if d.isIteration() && !d.isRepository() {
+		dir = d.up
+	} else if !d.isWorkspace() && !d.isSkill() {
+		for _, up := range d.above(2)[1:] {
+			if up.isWorkspace() && !strings.EqualFold(up.name, "workspace") && !d.file(".json", "evals").exists() || slices.ContainsFunc(up.list().dirs, (*folder).isIteration) {
+				dir = up
+				break
+			}
+		}
+	}
+	return s.workspaceAt(dir)
+}
+
+func (s *scanner) workspaceAt(dir *folder) *workspace {
+	if s.workspaces[dir] == nil {
+		s.workspaces[dir] = &workspace{dir: dir, suites: map[file]suite{}, prompts: map[*folder]map[string]string{}}
+	}
+	return s.workspaces[dir]
+}
+
+// label names the revision that an iteration tested.
+func (w *workspace) label(d *folder) string {
+	if d == w.dir {
+		return d.name
+	}
+	return rel(w.dir.path, d.path)
+}
+
+var (
+	genericNames    = set("workspace workspaces evals eval evalsworkspace evalworkspace skillsworkspace skillworkspace benchmarks benchmark results evalresults runs reports tests baseline skillsevals claude skills tmp out")
+	workspaceSuffix = regexp.MustCompile(`(?i)[-_. ](?:evals?[-_])?(?:workspace|evals?|results)$`)
+)
+
+// surroundings returns the workspace and the folders above it, as far as its project may reach.
+func (w *workspace) surroundings() []*folder {
+	chain := w.dir.above(4)
+	for i, d := range chain {
+		if i > 0 && !genericNames[loose.Fold(d.name)] {
+			return chain[:i+1]
+		}
+	}
+	return chain
+}
+
+// subject finds the one skill that was tested, by the name that the results give or by where they lie.
+func (w *workspace) subject(name string) Subject {
+	own := workspaceSuffix.ReplaceAllString(w.dir.name, "")
+	if genericNames[loose.Fold(w.dir.name)] {
+		own = ""
+	}
+	name = cmp.Or(name, w.skillName())
+	skill := w.skillNamed(name, own)
+	around := w.surroundings()
+	for _, d := range around {
+		if skill == nil && d.isSkill() {
+			skill = d
+		}
+	}
+	if top := around[len(around)-1]; skill == nil {
+		if skill = top.dir("skill"); !skill.isSkill() {
+			skill = nil
+		}
+		if all := top.dir("skills").list().dirs; skill == nil && name == "" && own == "" && len(all) == 1 && all[0].isSkill() {
+			skill = all[0]
+		}
+	}
+	if skill != nil {
+		return Subject{Kind: eval.KindSkill, Dir: skill.path, Name: skill.name}
+	}
+	return Subject{Kind: eval.KindWorkspace, Dir: w.dir.path, Name: cmp.Or(w.skillName(), own, around[len(around)-1].name)}
+}
+
+func (w *workspace) skillNamed(names ...string) *folder {
+	for _, name := range names {
+		for _, d := range w.surroundings() {
+			if name == "" {
+				break
+			}
+			for _, home := range []*folder{d, d.dir("skills"), d.dir(".claude").dir("skills"), d.dir(".agents").dir("skills"), d.dir(".github").dir("skills"), d.dir("examples")} {
+				if skill := home.dir(name); skill.isSkill() {
+					return skill
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// skillName is the first name that the workspace's summaries, or the suite beside it, give.
+func (w *workspace) skillName() string {
+	if w.name == nil {
+		w.name = new("")
+		files := []file{summaryFile(w.dir)}
+		for _, d := range w.dir.list().dirs {
+			if d.isIteration() {
+				files = append(files, summaryFile(d))
+			}
+		}
+		for _, f := range append(files, w.suiteFile()) {
+			doc := peek(f).Object()
+			if *w.name = (summary{facts: append(doc.In("metadata"), doc...)}).skill(); *w.name != "" {
+				break
+			}
+		}
+	}
+	return *w.name
+}
+
+func suiteIn(d *folder) file {
+	return cmp.Or(d.file(".json", "evals"), d.dir("evals").file(".json", "evals"))
+}
+
+func (w *workspace) suiteFile() file {
+	var f file
+	for _, d := range w.surroundings() {
+		f = cmp.Or(f, suiteIn(d))
+	}
+	return f
+}
+
+// suite is the cases of the evals.json beside a workspace, by folded id and name.
+type suite map[string]brief
+
+// suite reads the cases that a subject's iterations ran. artifact names a case file of skills-evals.
+func (w *workspace) suite(subject Subject, artifact string) suite {
+	f := suiteIn(w.dir)
+	if subject.Kind == eval.KindSkill {
+		f = cmp.Or(f, suiteIn(newFolder(subject.Dir)))
+	}
+	f = cmp.Or(f, w.suiteFile())
+	if artifact != "" {
+		around := w.surroundings()
+		f = around[len(around)-1].dir("evals").dir("cases").file(".json", loose.Fold(artifact))
+	}
+	if w.suites[f] == nil {
+		cases, v := suite{}, peek(f)
+		for _, member := range append(v.List(), v.Object().Get("evals", "cases").List()...) {
+			b := readBrief(member.Object())
+			cases[loose.Fold(b.id)], cases[loose.Fold(b.name)] = b, b
+		}
+		delete(cases, "")
+		w.suites[f] = cases
+	}
+	return w.suites[f]
+}
+
+// complete fills what the workspace does not say of a case from the suite.
+func (s suite) complete(b brief, id string) brief {
+	number := strings.TrimLeft(strings.TrimPrefix(strings.ToLower(id), "eval"), "-_ ")
+	if n := digits(number); n > 0 && len(number) < len(id) {
+		number = number[:n]
+	}
+	for _, key := range []string{id, b.name, b.id, number} {
+		planned, ok := s[loose.Fold(key)]
+		if !ok {
+			continue
+		}
+		if len(b.prompt) < 80 && strings.HasSuffix(b.prompt, "evals.json") { // "see evals/evals.json"
+			b.prompt = ""
+		}
+		// Another prompt under the same number is another case, or one that has since changed.
+		if b.prompt == "" || b.prompt == planned.prompt || key == id {
+			return b.or(planned)
+		}
+	}
+	return b
+}
+
+// keepIDs gives a case whose folder was renamed the id that it had in the first iteration with its prompt.
+func (w *workspace) keepIDs(d *folder, cases []Case, runs []*run) {
+	var earlier []*folder
+	for _, sibling := range w.dir.list().dirs {
+		if d.isIteration() && sibling.isIteration() && compareNames(sibling.name, d.name) < 0 {
+			earlier = append(earlier, sibling)
+		}
+	}
+	ids, settled := map[string]string{}, map[string]bool{}
+	for _, c := range cases {
+		ids[c.ID] = c.ID
+	}
+	if len(earlier) > 0 {
+		for _, first := range earlier[0].list().dirs {
+			settled[caseID(first.name)] = true
+		}
+	}
+	for i := range cases {
+		c := &cases[i]
+		for _, sibling := range earlier {
+			if settled[c.ID] || c.Inputs.Prompt == "" {
+				break
+			}
+			if id := w.promptsOf(sibling)[c.Inputs.Prompt]; id != "" {
+				if ids[id] == "" {
+					ids[id], ids[c.ID], c.ID = id, id, id
+				}
+				break
+			}
+		}
+	}
+	for _, r := range runs {
+		r.caseID = ids[caseID(r.caseName)]
+	}
+}
+
+func (w *workspace) promptsOf(iteration *folder) map[string]string {
+	if w.prompts[iteration] == nil {
+		prompts := map[string]string{}
+		for _, d := range iteration.list().dirs {
+			prompt := readBrief(peek(d.file(".json", "evalmetadata")).Object()).prompt
+			if _, twice := prompts[prompt]; twice {
+				prompts[prompt] = ""
+			} else {
+				prompts[prompt] = caseID(d.name)
+			}
+		}
+		w.prompts[iteration] = prompts
+	}
+	return w.prompts[iteration]
+}
