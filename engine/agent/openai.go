@@ -1,0 +1,95 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"lens/engine/agent/internal/chat"
+	"lens/engine/eval"
+)
+
+// DefaultRetries is a good value for Endpoint.Retries.
+const DefaultRetries = 3
+
+const (
+	// openAIVersion goes up when the prompts, tools or caps change, so that old trials are not reused.
+	openAIVersion = "1"
+
+	defaultRequestTime  = 5 * time.Minute
+	defaultOutputTokens = 16384
+)
+
+// Endpoint is a model behind an OpenAI-compatible API.
+type Endpoint struct {
+	BaseURL string // OpenAI's own if empty
+	Key     string // only OpenAI's own endpoint insists on one
+	Model   string
+
+	Temperature     *float64      // nil leaves it to the server
+	Retries         int           // after the first attempt
+	Timeout         time.Duration // for each attempt; 0 is five minutes
+	MaxOutputTokens int           // for each reply; 0 is 16,384
+}
+
+// OpenAI is a model with tools, behind any OpenAI-compatible endpoint. It is an Agent and a Model.
+type OpenAI struct {
+	client *chat.Client
+}
+
+// NewOpenAI makes no request. Its error is a *StopError.
+func NewOpenAI(e Endpoint) (*OpenAI, error) {
+	model := strings.TrimSpace(e.Model)
+	if model == "" {
+		return nil, &StopError{"no model is named; give one with --model"}
+	}
+	address, err := chat.ParseAddress(e.BaseURL, e.Key)
+	if err != nil {
+		return nil, &StopError{err.Error()}
+	}
+	return &OpenAI{chat.New(chat.Config{
+		Address: address, Model: model, Temperature: e.Temperature, Retries: e.Retries,
+		Timeout:   cmp.Or(e.Timeout, defaultRequestTime),
+		MaxTokens: cmp.Or(e.MaxOutputTokens, defaultOutputTokens),
+	})}, nil
+}
+
+// Setup names the endpoint without its credentials or query.
+func (o *OpenAI) Setup() eval.Setup {
+	var settings []string
+	if t := o.client.Temperature; t != nil {
+		settings = append(settings, fmt.Sprintf("temperature=%g", *t))
+	}
+	if n := o.client.MaxTokens; n != defaultOutputTokens {
+		settings = append(settings, fmt.Sprintf("max_output_tokens=%d", n))
+	}
+	return eval.Setup{
+		Agent: "openai", AgentVersion: openAIVersion,
+		Endpoint: o.client.Address.String(), Model: o.client.Model, Settings: strings.Join(settings, " "),
+	}
+}
+
+// Meets is false for every need: this agent has no shell and none of a coding agent's tools.
+func (*OpenAI) Meets(eval.Need) bool { return false }
+
+// Ask puts one question to the model.
+func (o *OpenAI) Ask(ctx context.Context, q Question) (Reply, error) {
+	reply, err := o.client.Complete(ctx, chat.Request{
+		Messages: []chat.Message{chat.System(q.System), chat.User(q.User)},
+		Schema:   q.Schema,
+	})
+	if stop := asStop(err); stop != nil {
+		return Reply{}, stop
+	}
+	return Reply{Text: reply.Text, Truncated: reply.Truncated, Usage: reply.Usage}, err
+}
+
+func asStop(err error) *StopError {
+	if fault, ok := errors.AsType[*chat.Fault](err); ok && fault.Stop {
+		return &StopError{fault.Message}
+	}
+	return nil
+}
