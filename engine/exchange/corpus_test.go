@@ -45,40 +45,6 @@ func (a totals) equal(b totals) bool {
 	return near && a == b
 }
 
-func scan(t testing.TB, root string) ([]Iteration, []eval.Problem) {
-	t.Helper()
-	var found []Iteration
-	skipped, err := Scan(t.Context(), root, func(it Iteration) error {
-		found = append(found, it)
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return found, skipped
-}
-
-// sameByAnyPath checks that an iteration found below root is also what its own path, and each between, gives.
-func sameByAnyPath(t *testing.T, root string, it Iteration) {
-	t.Helper()
-	full := filepath.Join(root, it.Path)
-	it.Path = ""
-	for path := full; len(path) > len(root); path = filepath.Dir(path) {
-		found, _ := scan(t, path)
-		matches := 0
-		for _, other := range found {
-			if filepath.Join(path, other.Path) == full && other.Fragment == it.Fragment {
-				if other.Path = ""; eval.Fingerprint(other) == eval.Fingerprint(it) {
-					matches++
-				}
-			}
-		}
-		if matches != 1 {
-			t.Errorf("%s differs when reached from %s", full, path)
-		}
-	}
-}
-
 func TestCorpus(t *testing.T) {
 	root := os.Getenv("LENS_CORPUS")
 	if root == "" {

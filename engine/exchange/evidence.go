@@ -18,12 +18,23 @@ const (
 	maxSpans = 4
 )
 
+// quotable indexes a trial's words. A free-form account counts, since it is what the grader read.
+func quotable(work eval.Work) *quote.Index {
+	work.Transcript = slices.Clone(work.Transcript)
+	for i := range work.Transcript {
+		if work.Transcript[i].Kind == eval.PartEvent {
+			work.Transcript[i].Kind = eval.PartResult
+		}
+	}
+	return quote.NewIndex(work)
+}
+
 // evidence locates the words that a grader quoted. Some graders give nothing but the quote.
-func evidence(work eval.Work, reason string) []eval.Span {
+func evidence(index *quote.Index, reason string) []eval.Span {
 	var spans []eval.Span
 	add := func(words string) {
 		if words = strings.Trim(words, " .…"); len(words) >= minQuote && len(spans) < maxSpans {
-			if span, ok := quote.Locate(work, words); ok && !slices.Contains(spans, span) {
+			if span, ok := index.Locate(words); ok && !slices.Contains(spans, span) {
 				spans = append(spans, span)
 			}
 		}

@@ -3,10 +3,11 @@ package exchange
 import (
 	"cmp"
 	"strconv"
-	"strings"
 
 	"lens/engine/exchange/internal/loose"
 )
+
+var feedbackFields = set("status timestamp iteration reviews")
 
 // addFeedback reads feedback.json: skill-creator's list of reviews, or a map from case to text.
 func (s *scanner) addFeedback(it *Iteration, d *folder, runs []*run) {
@@ -59,7 +60,7 @@ func (s *scanner) addFeedback(it *Iteration, d *folder, runs []*run) {
 		add("", review)
 	}
 	for _, field := range v.Object() {
-		if _, known := targets[field.Key]; known || !strings.Contains(" status timestamp iteration reviews ", " "+field.Key+" ") {
+		if _, known := targets[field.Key]; known || !feedbackFields[field.Key] {
 			add(field.Name, field.Value)
 		}
 	}

@@ -89,9 +89,27 @@ func (g grading) recognised() bool {
 // readItems reads a list of items, or an object that maps each check to its verdict.
 func readItems(v loose.Value) []item {
 	var items []item
+	judged, scaled := false, false
+	var byScore []int
 	for _, member := range v.List() {
-		if it, ok := readItem(member.Object()); ok {
-			items = append(items, it)
+		o := member.Object()
+		it, ok := readItem(o)
+		if judged = judged || ok; !ok {
+			if it = (item{text: o.Text(wordingKeys...), outcome: eval.Unverifiable, reason: o.Text(reasonKeys...), flag: "the grader gave no verdict"}); it.text == "" {
+				continue
+			}
+		}
+		if n, ok := o.Number("score"); ok && !o.Has(verdictKeys...) {
+			byScore, scaled = append(byScore, len(items)), scaled || n > 1
+		}
+		items = append(items, it)
+	}
+	if !judged {
+		items = nil
+	}
+	for _, i := range byScore {
+		if scaled {
+			items[i].outcome, items[i].flag = eval.Unverifiable, "the grader gave a mark on a scale, which is neither a pass nor a fail"
 		}
 	}
 	for _, f := range v.Object() {

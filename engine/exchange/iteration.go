@@ -34,7 +34,10 @@ func (s *scanner) loadIteration(src *source) (Iteration, bool) {
 		return Iteration{}, false
 	}
 	w := s.workspaceOf(src.dir)
-	it := Iteration{Fragment: src.fragment, Tool: sum.tool(), Subject: w.subject(cmp.Or(src.fragment, sum.skill()))}
+	it := Iteration{Fragment: src.fragment, Tool: sum.tool(), Subject: w.subject(sum.skill())}
+	if src.fragment != "" {
+		it.Subject = s.reportSubject(src.dir, src.fragment)
+	}
 	sum.describe(&it)
 	runs := mergeRuns(src.runs)
 	if len(runs) > 0 {
@@ -113,7 +116,12 @@ func (s *scanner) loadCases(it *Iteration, w *workspace, src *source, runs []*ru
 		}
 	}
 	it.warnEach("summary-disagrees", disagreements)
-	w.keepIDs(src.dir, it.Cases, runs)
+	copies := s.dropCopies(it, src.dir)
+	ids := w.keepIDs(src.dir, it.Cases)
+	for _, r := range runs {
+		id := caseID(r.caseName)
+		r.caseID = ids[cmp.Or(copies[id], id)]
+	}
 }
 
 func toolOf(r *run, g grading) string {
@@ -170,6 +178,9 @@ func armNames(cases []Case) []string {
 
 func (s *scanner) addArms(it *Iteration, w *workspace, d *folder, sum summary) {
 	names, label := armNames(it.Cases), w.label(d)
+	if promoted := sum.table["iteration"]; promoted != "" {
+		label = "promoted " + promoted
+	}
 	sides := map[string]side{}
 	counts := map[side]int{}
 	var unknown []string

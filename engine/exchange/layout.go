@@ -79,7 +79,7 @@ func (f *finder) flatRuns(d *folder) []*run {
 	var runs []*run
 	for _, g := range d.files {
 		if g.ext == ".txt" && strings.HasSuffix(g.stem, "gradingraw") || g.ext == ".json" && strings.HasSuffix(g.stem, "grading") {
-			if m := skillsEvalsName.FindStringSubmatch(g.name); m != nil && sideOf(m[1]) == notAnArm {
+			if m := skillsEvalsName.FindStringSubmatch(g.name); m != nil && (sideOf(m[1]) == notAnArm || d.name == "results") {
 				runs = append(runs, &run{place: place{iteration: d, fragment: m[1], caseName: m[2], arm: onlyArm, repeat: -1}, gradings: []file{g}, sure: true})
 				continue
 			}
@@ -89,7 +89,7 @@ func (f *finder) flatRuns(d *folder) []*run {
 		}
 		stem := g.name[:len(g.name)-len(g.ext)]
 		key := stem
-		if strings.Contains(g.stem, "grad") {
+		if strings.Contains(g.stem, "grad") && (!isGradingFolder(d) || strings.HasSuffix(g.stem, "grading")) {
 			key = strings.Trim(gradeWord.ReplaceAllString(stem, "-"), "-")
 		}
 		called := key != stem || isGradingFolder(d)

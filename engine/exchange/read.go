@@ -130,7 +130,9 @@ func (r *reader) tree(files []eval.File, d *folder, prefix string, skip func(nam
 		return files
 	}
 	for _, name := range d.links {
-		r.skip(d.join(name), 0, linkMessage)
+		if skip == nil || !skip(name) {
+			r.skip(d.join(name), 0, linkMessage)
+		}
 	}
 	for _, f := range d.files {
 		switch {

@@ -1,10 +1,115 @@
 package exchange
 
-import "lens/engine/exchange/internal/loose"
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"lens/engine/eval"
+	"lens/engine/exchange/internal/loose"
+)
 
 // reportReader reads the iterations of one tool's report file.
 type reportReader func(s *scanner, f file, doc loose.Object) []Iteration
 
-const skillEvalResults = "executionresults"
+// readerFor tells from the start of a file which tool's report it is, if any. The keys are those
+// that come first, whether as the tool wrote them or sorted.
+func readerFor(f file, h head) reportReader {
+	switch {
+	case h.has("claudeversion") && h.has("suite", "cases"), h.has("casestotal") && h.has("overallscore"):
+		return (*scanner).readPluginEval
+	case h.has("baselineerrored", "passratebyskill", "baselinenotes", "tagfilteredskills"), h.has("outcomes") && h.has("skillname") && h.has("casename"):
+		return (*scanner).readSkillLens
+	case h.has("meandelta") && h.has("suites"):
+		return (*scanner).readSDK
+	case f.stem == skillEvalResults && (h.has("casedetails", "stepnames", "skillname") || f.in.file(".json", "cases").exists()):
+		return (*scanner).readSkillEval
+	}
+	return nil
+}
 
-func readerFor(file, head) reportReader { return nil }
+// reportLabel names the revision that a report tested. No report says which it was.
+func reportLabel(f file) string {
+	stem := f.name[:len(f.name)-len(f.ext)]
+	if f.stem == "aggregateresult" {
+		return f.in.name
+	}
+	if digits(f.in.name) > 0 || f.in.isIteration() {
+		return f.in.name + "/" + stem
+	}
+	return stem
+}
+
+// reportSubject finds the skill that a report names. Unlike a workspace, a report may lie in the
+// folder of another skill, or cover several.
+func (s *scanner) reportSubject(in *folder, name string) Subject {
+	w := s.workspaceAt(in)
+	for _, d := range in.above(3) {
+		if d.isSkill() && loose.Fold(d.name) == loose.Fold(name) {
+			return Subject{Kind: eval.KindSkill, Dir: d.path, Name: d.name}
+		}
+		if skill := s.workspaceAt(d).skillNamed(name); skill != nil && (d == in || d.isRepository()) {
+			return Subject{Kind: eval.KindSkill, Dir: skill.path, Name: skill.name}
+		}
+	}
+	if name == "" {
+		return w.subject("")
+	}
+	// The name keeps the skills of one report apart; nothing is read there.
+	return Subject{Kind: eval.KindWorkspace, Dir: in.join(strings.NewReplacer("/", "-", `\`, "-", "..", "-").Replace(name)), Name: name}
+}
+
+// setArms lists the arms of a report, whose names say which had the skill.
+func (it *Iteration) setArms(label string) {
+	for _, name := range armNames(it.Cases) {
+		if rank(name) < rank("baseline") {
+			it.Arms = append(it.Arms, Arm{Name: name, Role: eval.Candidate, Label: label})
+		} else {
+			it.Arms = append(it.Arms, Arm{Name: name, Role: eval.Baseline})
+		}
+	}
+}
+
+// setReported records a tool's figure that is another measure than lens's, and says so if they differ.
+func (it *Iteration) setReported(name string, figure float64, measure string) {
+	for i := range it.Arms {
+		if it.Arms[i].Name != name {
+			continue
+		}
+		it.Arms[i].Reported = &eval.Reported{Score: &figure}
+		if score, ok := scoreOf(it.Cases, name); ok && math.Abs(score-figure) > rounding {
+			it.warn("summary-disagrees", "%s gives %s a score of %s, %s. The share of checks passed, which lens shows, is %s.",
+				it.Tool, name, percent(figure), measure, percent(score))
+		}
+	}
+}
+
+// caseList gathers the trials of a report by case, in the order first seen, and numbers their repeats.
+type caseList struct {
+	ids     []string
+	briefs  map[string]brief
+	drafts  map[string][]draft
+	repeats map[[2]string]int
+}
+
+func (l *caseList) add(id string, b brief, d draft) {
+	if l.briefs == nil {
+		l.briefs, l.drafts, l.repeats = map[string]brief{}, map[string][]draft{}, map[[2]string]int{}
+	}
+	if _, ok := l.briefs[id]; !ok {
+		l.ids = append(l.ids, id)
+	}
+	l.repeats[[2]string{id, d.Arm}]++
+	d.Repeat = l.repeats[[2]string{id, d.Arm}]
+	l.briefs[id], l.drafts[id] = l.briefs[id].or(b), append(l.drafts[id], d)
+}
+
+func (l *caseList) cases() []Case {
+	var cases []Case
+	for _, id := range l.ids {
+		drafts := l.drafts[id]
+		slices.SortStableFunc(drafts, func(a, b draft) int { return rank(a.Arm) - rank(b.Arm) })
+		cases = append(cases, l.briefs[id].newCase(id, drafts))
+	}
+	return cases
+}

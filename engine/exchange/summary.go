@@ -24,7 +24,8 @@ func summaryFile(d *folder) file {
 	if f := d.file(".json", "benchmark", "benchmarkresults", "benchmarksummary"); f.exists() || !d.isIteration() {
 		return f
 	}
-	if f := d.file(".json", "gradingresults", "grading", "results", "summary"); f.exists() && !d.hasArms() && !slices.ContainsFunc(d.dirs, (*folder).hasArms) && len(readGrading(peek(f)).items) == 0 {
+	if f := d.file(".json", "gradingresults", "grading", "results", "summary"); f.exists() && headOf(f).has("passrate", "passed", "pass", "evalid", "withskill") &&
+		!d.hasArms() && !slices.ContainsFunc(d.dirs, (*folder).hasArms) && len(readGrading(peek(f)).items) == 0 {
 		return f
 	}
 	return file{}
@@ -241,34 +242,4 @@ func (sum summary) cases(suite suite) []Case {
 		list.add(caseID(id), suite.complete(b, caseID(id)), d)
 	}
 	return list.cases()
-}
-
-// caseList gathers the trials of a report by case, in the order first seen, and numbers their repeats.
-type caseList struct {
-	ids     []string
-	briefs  map[string]brief
-	drafts  map[string][]draft
-	repeats map[[2]string]int
-}
-
-func (l *caseList) add(id string, b brief, d draft) {
-	if l.briefs == nil {
-		l.briefs, l.drafts, l.repeats = map[string]brief{}, map[string][]draft{}, map[[2]string]int{}
-	}
-	if _, ok := l.briefs[id]; !ok {
-		l.ids = append(l.ids, id)
-	}
-	l.repeats[[2]string{id, d.Arm}]++
-	d.Repeat = l.repeats[[2]string{id, d.Arm}]
-	l.briefs[id], l.drafts[id] = l.briefs[id].or(b), append(l.drafts[id], d)
-}
-
-func (l *caseList) cases() []Case {
-	var cases []Case
-	for _, id := range l.ids {
-		drafts := l.drafts[id]
-		slices.SortStableFunc(drafts, func(a, b draft) int { return rank(a.Arm) - rank(b.Arm) })
-		cases = append(cases, l.briefs[id].newCase(id, drafts))
-	}
-	return cases
 }

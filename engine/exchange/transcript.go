@@ -10,6 +10,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/exchange/internal/loose"
+	"lens/engine/internal/stream"
 	"lens/engine/internal/textfile"
 )
 
@@ -70,13 +71,32 @@ func (d *draft) readRecord(record loose.Object) {
 	}
 }
 
+// readStream takes a Claude Code stream that was saved with the outputs as the transcript, and returns its model.
+func (d *draft) readStream() string {
+	for i, f := range d.Files {
+		if _, ext := splitName(f.Path); ext != ".jsonl" || len(d.Transcript) > 0 {
+			continue
+		}
+		text, err := textfile.Decode(f.Data)
+		if session := stream.Claude(text); err == nil && session.Ended && session.Version != "" && len(session.BadLines) == 0 {
+			d.Files = slices.Delete(d.Files, i, i+1)
+			d.Transcript, d.CallsRecorded, d.Milliseconds = session.Transcript, true, cmp.Or(d.Milliseconds, session.Milliseconds)
+			if d.Usage.Tokens == nil {
+				d.Usage = session.Usage
+			}
+			return session.Model
+		}
+	}
+	return ""
+}
+
 // readFiles moves a trial's account and its answer from its files into its transcript, and
 // returns the prompt if the account states it.
 func (d *draft) readFiles() (prompt string) {
 	recorded := d.Transcript.Final() >= 0
 	var accounts []eval.Part
 	var turns eval.Transcript
-	for _, stem := range []string{"transcript", "conversation"} {
+	for _, stem := range []string{"transcript", "conversation", "transcriptsummary"} {
 		name, text := d.take(func(s, ext string) bool { return s == stem && isProse(ext) })
 		if name == "" {
 			continue
@@ -108,7 +128,7 @@ func (d *draft) readFiles() (prompt string) {
 			work++
 		}
 	}
-	if work == 1 && turns == nil {
+	if work == 1 && turns == nil && len(accounts) < 2 {
 		_, text := d.take(func(stem, ext string) bool { return isWork(stem) && isProse(ext) })
 		d.end(text)
 	}
@@ -125,7 +145,7 @@ func splitName(name string) (stem, ext string) {
 // take removes and returns the first text file that is wanted.
 func (d *draft) take(want func(stem, ext string) bool) (name, text string) {
 	for i, f := range d.Files {
-		if !want(splitName(f.Path)) {
+		if !want(splitName(f.Path)) || strings.Contains(f.Path, "/") {
 			continue
 		}
 		if text, err := textfile.Decode(f.Data); err == nil && strings.TrimSpace(text) != "" {

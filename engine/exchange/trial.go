@@ -2,13 +2,11 @@ package exchange
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"lens/engine/eval"
-	"lens/engine/exchange/internal/loose"
 )
 
 var (
@@ -48,6 +46,9 @@ func (rd *reader) loadRun(r *run) loaded {
 	rd.loadGrading(r, &l)
 	timingFile := cmp.Or(r.own(".json", timingStems...), r.outputs().file(".json", "timing"))
 	metadataFile, recordFile := r.own(".json", metadataStems...), r.own(".json", "run")
+	if len(r.dirs) > 0 && repeatOf(r.dirs[0].name) >= 0 {
+		metadataFile = cmp.Or(metadataFile, r.dirs[0].up.file(".json", "evalmetadata"))
+	}
 	promptFile := cmp.Or(r.own(".txt", "prompt"), r.own(".md", "prompt"))
 	timing, metadata, record := rd.json(timingFile).Object(), rd.json(metadataFile).Object(), rd.json(recordFile).Object()
 
@@ -61,6 +62,7 @@ func (rd *reader) loadRun(r *run) loaded {
 	used := append([]file{timingFile, metadataFile, recordFile, promptFile}, r.gradings...)
 	l.Files = rd.runFiles(r, used)
 	l.readRecord(record)
+	l.model = cmp.Or(l.model, l.readStream())
 	if prompt := l.readFiles(); l.brief.prompt == "" {
 		l.brief.prompt = prompt
 	}
@@ -129,7 +131,7 @@ func (rd *reader) runFiles(r *run, used []file) []eval.File {
 			if i := slices.IndexFunc(d.dirs, func(sub *folder) bool { return sub.name == name }); i >= 0 {
 				return out != nil || repeatOf(name) >= 0 || name == d.name || name[0] == '.' || d.dirs[i] == d.dir("inputs") || len(r.dirs) > 1
 			}
-			return has(name) || slices.ContainsFunc(used, func(f file) bool { return f.name == name })
+			return has(name) || out != nil && name == out.name || slices.ContainsFunc(used, func(f file) bool { return f.name == name })
 		})
 	}
 	for _, f := range r.files {
@@ -148,72 +150,4 @@ func named(text string) string {
 		return ""
 	}
 	return text
-}
-
-// positive returns the first figure above zero. These tools write 0 for what they did not measure.
-func positive(o loose.Object, keys ...string) (float64, bool) {
-	for _, key := range keys {
-		for _, f := range o {
-			if f.Key == key {
-				if n, ok := f.Number(); ok && n > 0 {
-					return n, true
-				}
-			}
-		}
-	}
-	return 0, false
-}
-
-func count(o loose.Object, keys ...string) *int {
-	if n, ok := positive(o, keys...); ok {
-		return new(int(math.Round(n)))
-	}
-	return nil
-}
-
-func usageOf(o loose.Object) eval.Usage {
-	nested := slices.Concat(o.In("usage"), o.In("tokens"), o.In("tokencounts"), o.In("tokenusage"))
-	o = slices.Concat(o, nested)
-	u := eval.Usage{
-		Tokens:       cmp.Or(count(o, "totaltokens", "tokens", "tokensused", "tokencount", "tokenstotal"), count(nested, "total")),
-		InputTokens:  cmp.Or(count(o, "inputtokens", "prompttokens", "tokensin"), count(nested, "input")),
-		OutputTokens: cmp.Or(count(o, "outputtokens", "completiontokens", "tokensout"), count(nested, "output")),
-		CachedTokens: count(o, "cachereadinputtokens", "cachedtokens"),
-	}
-	// Anthropic counts cached input apart from the rest.
-	for _, key := range []string{"cachereadinputtokens", "cachecreationinputtokens"} {
-		if n := count(o, key); n != nil && u.InputTokens != nil {
-			*u.InputTokens += *n
-		}
-	}
-	if u.Tokens == nil && u.InputTokens != nil && u.OutputTokens != nil {
-		u.Tokens = new(*u.InputTokens + *u.OutputTokens)
-	}
-	if cost, ok := positive(o, "totalcostusd", "costusd", "totalcost", "cost"); ok {
-		u.CostUSD = &cost
-	}
-	return u
-}
-
-var (
-	startKeys = []string{"executorstart", "startms", "starttime", "startedat", "startiso", "start", "started"}
-	endKeys   = []string{"executorend", "endms", "endtime", "endedat", "finishedat", "completedat", "endiso", "end", "ended"}
-)
-
-func durationOf(o loose.Object) *int {
-	if ms := count(o, "durationms", "totaldurationms", "elapsedms", "latencyms", "timems", "walltimems"); ms != nil {
-		return ms
-	}
-	// The executor's time comes first, since the total may include the grader's.
-	if s, ok := positive(o, "executordurationseconds", "totaldurationseconds", "durationseconds", "elapsedseconds", "totalseconds",
-		"timeseconds", "walltimeseconds", "wallclockseconds", "durationsec", "durationsecs", "durations", "elapseds", "seconds"); ok {
-		return new(int(math.Round(s * 1000)))
-	}
-	if d, err := time.ParseDuration(strings.ReplaceAll(o.Text("duration", "elapsed"), " ", "")); err == nil && d > 0 {
-		return new(int(d.Milliseconds()))
-	}
-	if start, end := o.Get(startKeys...).Time(), o.Get(endKeys...).Time(); !start.IsZero() && end.After(start) {
-		return new(int(end.Sub(start).Milliseconds()))
-	}
-	return nil
 }

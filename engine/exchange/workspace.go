@@ -8,6 +8,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/exchange/internal/loose"
+	"lens/engine/internal/layout"
 )
 
 // workspace is a folder of iterations, with what they share.
@@ -20,11 +21,12 @@ type workspace struct {
 
 func (s *scanner) workspaceOf(d *folder) *workspace {
 	dir := d
-	if d.isIteration() && !d.isRepository() {
+	if d.up != nil && (d.isIteration() || roundName.MatchString(d.name)) && !d.isRepository() {
 		dir = d.up
 	} else if !d.isWorkspace() && !d.isSkill() {
 		for _, up := range d.above(2)[1:] {
-			if up.isWorkspace() && !strings.EqualFold(up.name, "workspace") && !d.file(".json", "evals").exists() || slices.ContainsFunc(up.list().dirs, (*folder).isIteration) {
+			gathers := up.isWorkspace() && !strings.EqualFold(up.name, "workspace") || up == d.up && (up.name == "results" || up.name == "benchmarks")
+			if gathers && !d.file(".json", "evals").exists() || slices.ContainsFunc(up.list().dirs, (*folder).isIteration) {
 				dir = up
 				break
 			}
@@ -45,11 +47,16 @@ func (w *workspace) label(d *folder) string {
 	if d == w.dir {
 		return d.name
 	}
+	// A bare v2 would be taken for one of lens's own revisions.
+	if layout.IsVersion(d.name) {
+		return d.up.name + "/" + d.name
+	}
 	return rel(w.dir.path, d.path)
 }
 
 var (
 	genericNames    = set("workspace workspaces evals eval evalsworkspace evalworkspace skillsworkspace skillworkspace benchmarks benchmark results evalresults runs reports tests baseline skillsevals claude skills tmp out")
+	roundName       = regexp.MustCompile(`(?i)^(?:v\d+$|run[-_]?\d|20\d\d-?\d\d-?\d\d)`)
 	workspaceSuffix = regexp.MustCompile(`(?i)[-_. ](?:evals?[-_])?(?:workspace|evals?|results)$`)
 )
 
@@ -186,56 +193,4 @@ func (s suite) complete(b brief, id string) brief {
 		}
 	}
 	return b
-}
-
-// keepIDs gives a case whose folder was renamed the id that it had in the first iteration with its prompt.
-func (w *workspace) keepIDs(d *folder, cases []Case, runs []*run) {
-	var earlier []*folder
-	for _, sibling := range w.dir.list().dirs {
-		if d.isIteration() && sibling.isIteration() && compareNames(sibling.name, d.name) < 0 {
-			earlier = append(earlier, sibling)
-		}
-	}
-	ids, settled := map[string]string{}, map[string]bool{}
-	for _, c := range cases {
-		ids[c.ID] = c.ID
-	}
-	if len(earlier) > 0 {
-		for _, first := range earlier[0].list().dirs {
-			settled[caseID(first.name)] = true
-		}
-	}
-	for i := range cases {
-		c := &cases[i]
-		for _, sibling := range earlier {
-			if settled[c.ID] || c.Inputs.Prompt == "" {
-				break
-			}
-			if id := w.promptsOf(sibling)[c.Inputs.Prompt]; id != "" {
-				if ids[id] == "" {
-					ids[id], ids[c.ID], c.ID = id, id, id
-				}
-				break
-			}
-		}
-	}
-	for _, r := range runs {
-		r.caseID = ids[caseID(r.caseName)]
-	}
-}
-
-func (w *workspace) promptsOf(iteration *folder) map[string]string {
-	if w.prompts[iteration] == nil {
-		prompts := map[string]string{}
-		for _, d := range iteration.list().dirs {
-			prompt := readBrief(peek(d.file(".json", "evalmetadata")).Object()).prompt
-			if _, twice := prompts[prompt]; twice {
-				prompts[prompt] = ""
-			} else {
-				prompts[prompt] = caseID(d.name)
-			}
-		}
-		w.prompts[iteration] = prompts
-	}
-	return w.prompts[iteration]
 }
