@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"lens/engine/eval"
 )
 
@@ -30,11 +32,13 @@ func newCase(c eval.Case, drafts []draft, planned []item) Case {
 	seen := map[string]int{}
 	prints := make([]string, len(checks))
 	for i, it := range checks {
-		text := cmp.Or(it.text, it.id, fmt.Sprintf("check %d", i+1))
+		text := cmp.Or(plain(it.text), it.id, fmt.Sprintf("check %d", i+1))
 		// An imported check is known by its words, so two must not share them.
-		if seen[text]++; seen[text] > 1 {
-			text = fmt.Sprintf("%s (%d)", text, seen[text])
+		for base := text; seen[text] > 0; {
+			seen[base]++
+			text = fmt.Sprintf("%s (%d)", base, seen[base])
 		}
+		seen[text]++
 		c.Checks = append(c.Checks, eval.Check{ID: it.id, Text: text, SkillOnly: it.skillOnly})
 		prints[i] = c.Checks[i].Fingerprint()
 	}
@@ -53,6 +57,9 @@ func newCase(c eval.Case, drafts []draft, planned []item) Case {
 	}
 	return out
 }
+
+// plain gives wordings that look the same the same bytes, and so the same fingerprint.
+func plain(text string) string { return strings.ReplaceAll(norm.NFC.String(text), "\u00a0", " ") }
 
 type checkList []item
 
@@ -120,7 +127,7 @@ func when(ok bool) float64 {
 func wordsOf(items []item) [][]string {
 	all := make([][]string, len(items))
 	for i, it := range items {
-		words := strings.FieldsFunc(strings.ToLower(it.text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		words := strings.FieldsFunc(strings.ToLower(plain(it.text)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		slices.Sort(words)
 		all[i] = slices.Compact(words)
 	}

@@ -1,16 +1,47 @@
 package exchange
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"lens/engine/eval"
 	"lens/engine/internal/quote"
 )
 
-// quoted matches words in quotation marks or backticks. An apostrophe inside a word opens and closes nothing.
-var quoted = regexp.MustCompile("\"([^\"]+)\"|“([^”]+)”|`([^`]+)`|(?:^|[\\s(:=])['‘]((?:[^'’]|['’]\\pL)+)['’]")
+var closers = map[rune]string{'"': `"`, '“': "”", '`': "`", '\'': "'", '‘': "’"}
+
+// quotations returns the first few passages in quotation marks or backticks. An apostrophe inside
+// a word opens and closes nothing.
+func quotations(text string) []string {
+	var found []string
+	for tries := 0; tries < 4*maxSpans; tries++ {
+		at := strings.IndexAny(text, "\"“`'‘")
+		if at < 0 {
+			break
+		}
+		mark, size := utf8.DecodeRuneInString(text[at:])
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		single, closer := mark == '\'' || mark == '‘', closers[mark]
+		if text = text[at+size:]; single && unicode.IsLetter(before) {
+			continue
+		}
+		for from := 0; ; {
+			n := strings.Index(text[from:], closer)
+			if n < 0 {
+				break
+			}
+			end := from + n
+			from = end + len(closer)
+			if after, _ := utf8.DecodeRuneInString(text[from:]); !single || !unicode.IsLetter(after) {
+				found, text = append(found, text[:end]), text[from:]
+				break
+			}
+		}
+	}
+	return found
+}
 
 // A shorter quote would be found by chance.
 const (
@@ -39,10 +70,8 @@ func evidence(index *quote.Index, reason string) []eval.Span {
 			}
 		}
 	}
-	if strings.ContainsAny(reason, "\"“`'‘") {
-		for _, m := range quoted.FindAllStringSubmatch(reason, 2*maxSpans) {
-			add(m[1] + m[2] + m[3] + m[4])
-		}
+	for _, words := range quotations(reason) {
+		add(words)
 	}
 	if len(spans) == 0 && len(reason) >= 3*minQuote {
 		add(reason)

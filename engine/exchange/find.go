@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"lens/engine/eval"
 	"lens/engine/exchange/internal/loose"
 )
 
@@ -114,8 +115,12 @@ func (f *finder) otherFiles(d *folder, flat []*run) {
 	if summary.exists() {
 		f.sources = append(f.sources, &source{dir: d})
 	}
+	used := map[string]bool{}
+	for _, r := range flat {
+		used[r.gradings[0].name] = true
+	}
 	for _, file := range d.files {
-		if file.ext != ".json" || projectFiles[file.stem] || slices.ContainsFunc(flat, func(r *run) bool { return slices.Contains(r.gradings, file) }) {
+		if file.ext != ".json" || projectFiles[file.stem] || used[file.name] {
 			continue
 		}
 		h := headOf(file)
@@ -123,7 +128,7 @@ func (f *finder) otherFiles(d *folder, flat []*run) {
 		case read != nil:
 			f.sources = append(f.sources, &source{dir: d, report: file, read: read})
 		case file == summary:
-		case h.has("assertionresults") || gradeWord.MatchString(strings.TrimSuffix(file.name, file.ext)) && h.has(itemLists...) && h.has(verdictKeys...):
+		case h.has("assertionresults") && h.has("evidence") || gradeWord.MatchString(strings.TrimSuffix(file.name, file.ext)) && h.has(itemLists...) && h.has(verdictKeys...):
 			if !slices.ContainsFunc(f.runs[max(len(f.runs)-8, 0):], func(r *run) bool { return slices.Contains(r.gradings, file) }) {
 				f.skip(file.path(), 0, "holds gradings outside any run's folder, and is not used; a trial's own grading.json is")
 			}
@@ -181,7 +186,10 @@ func (f *finder) folderRun(d *folder) *run {
 }
 
 func (d *folder) hasArms() bool {
-	return slices.ContainsFunc(d.list().dirs, func(sub *folder) bool { return surelyArm(sub.name) })
+	if d.armed == eval.Unknown {
+		d.armed = yesNo(slices.ContainsFunc(d.list().dirs, func(sub *folder) bool { return surelyArm(sub.name) }))
+	}
+	return d.armed == eval.Yes
 }
 
 func (d *folder) hasRepeats() bool {

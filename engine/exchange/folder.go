@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"lens/engine/eval"
 	"lens/engine/exchange/internal/loose"
 )
 
@@ -22,6 +23,8 @@ type folder struct {
 	dirs   []*folder
 	files  []file
 	links  []string
+	byName map[[2]string]file // by stem and extension; only where there are many files
+	armed  eval.Known         // see hasArms
 }
 
 // file is a regular file. The zero value is no file.
@@ -95,7 +98,21 @@ func (d *folder) dir(names ...string) *folder {
 
 // file returns the first file with the extension and one of the folded stems.
 func (d *folder) file(ext string, stems ...string) file {
-	return pick(d.list().files, ext, stems...)
+	if d = d.list(); len(d.files) < 32 {
+		return pick(d.files, ext, stems...)
+	}
+	if d.byName == nil {
+		d.byName = map[[2]string]file{}
+		for _, f := range slices.Backward(d.files) {
+			d.byName[[2]string{f.stem, f.ext}] = f
+		}
+	}
+	for _, stem := range stems {
+		if f, ok := d.byName[[2]string{stem, ext}]; ok {
+			return f
+		}
+	}
+	return file{}
 }
 
 func pick(files []file, ext string, stems ...string) file {

@@ -63,6 +63,17 @@ func TestTimingShapes(t *testing.T) {
 	}
 }
 
+func TestQuotations(t *testing.T) {
+	equal(t, quotations("The user's file says 'don't stop' and “go on”, then `run it`, \"unclosed"), []string{"don't stop", "go on", "run it"})
+}
+
+func TestSavedFormsOfAGrading(t *testing.T) {
+	checks := func(text string) []eval.Check { return only(t, files{arm + "grading.json": text}).Cases[0].Checks }
+	want := []eval.Check{{Text: "a café"}}
+	equal(t, checks("```json\n[{\"text\": \"a café\", \"passed\": true}]\n```\n"), want)
+	equal(t, checks("[{\"text\": \"a\u00a0cafe\u0301\", \"passed\": true}]"), want)
+}
+
 func TestRewordedChecksLineUp(t *testing.T) {
 	list := func(texts ...string) (items []item) {
 		for _, text := range texts {

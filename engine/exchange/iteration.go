@@ -71,7 +71,11 @@ func (s *scanner) loadIteration(src *source) (Iteration, bool) {
 
 func (s *scanner) loadCases(it *Iteration, w *workspace, src *source, runs []*run) {
 	suite := w.suite(it.Subject, src.fragment)
-	strays := s.json(src.dir.file(".json", "straywrites")).Object()
+	strayReport := s.json(src.dir.file(".json", "straywrites")).Object()
+	strays := map[string][]loose.Object{}
+	for _, r := range strayReport.Objects("runs") {
+		strays[caseID(r.Text("evalid"))] = append(strays[caseID(r.Text("evalid"))], r)
+	}
 	prompts := map[string]string{}
 	for _, task := range s.json(src.dir.file(".json", "dispatch")).Object().Objects("tasks") {
 		prompts[task.Text("evalid")] = task.Text("userprompt")
@@ -106,7 +110,11 @@ func (s *scanner) loadCases(it *Iteration, w *workspace, src *source, runs []*ru
 		}
 		b = suite.complete(b.or(brief{prompt: prompts[id]}), id)
 		for i := range drafts {
-			drafts[i].addStrays(strays, id, b.id)
+			if findings := strays[id]; findings != nil {
+				drafts[i].addStrays(findings)
+			} else if strayReport.Has("runs") {
+				drafts[i].addStrays(strays[cmp.Or(b.id, strings.TrimPrefix(id, "eval-"))])
+			}
 		}
 		it.Cases = append(it.Cases, b.newCase(id, drafts))
 	}
@@ -137,13 +145,13 @@ func toolOf(r *run, g grading) string {
 }
 
 // addStrays fills a receipt from stray-writes.json, which lists only the runs with findings.
-func (d *draft) addStrays(report loose.Object, ids ...string) {
-	if d.CallsRecorded && report.Has("runs") {
+func (d *draft) addStrays(findings []loose.Object) {
+	if d.CallsRecorded {
 		d.Receipt.StayedInside = eval.Yes
 	}
-	for _, r := range report.Objects("runs") {
+	for _, r := range findings {
 		index := r.Text("runindex")
-		if !slices.Contains(ids, r.Text("evalid")) || r.Text("condition") != d.Arm || index != "" && index != strconv.Itoa(d.Repeat) {
+		if r.Text("condition") != d.Arm || index != "" && index != strconv.Itoa(d.Repeat) {
 			continue
 		}
 		var details []string
@@ -156,83 +164,4 @@ func (d *draft) addStrays(report loose.Object, ids ...string) {
 			d.Receipt.StayedInside = eval.Unknown
 		}
 	}
-}
-
-// rank orders arms: those with the skill, those whose name says nothing, then the baselines.
-func rank(arm string) int {
-	return map[side]int{withSkill: 0, notAnArm: 1, noSkill: 2, oldSkill: 3}[sideOf(arm)]
-}
-
-func armNames(cases []Case) []string {
-	var names []string
-	for _, c := range cases {
-		for _, t := range c.Trials {
-			if !slices.Contains(names, t.Arm) {
-				names = append(names, t.Arm)
-			}
-		}
-	}
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(rank(a)-rank(b), compareNames(a, b)) })
-	return names
-}
-
-func (s *scanner) addArms(it *Iteration, w *workspace, d *folder, sum summary) {
-	names, label := armNames(it.Cases), w.label(d)
-	if promoted := sum.table["iteration"]; promoted != "" {
-		label = "promoted " + promoted
-	}
-	sides := map[string]side{}
-	counts := map[side]int{}
-	var unknown []string
-	for _, name := range names {
-		sides[name] = cmp.Or(sideOf(name), sum.sideOf(name))
-		if sides[name] == notAnArm {
-			sides[name], unknown = withSkill, append(unknown, name)
-		}
-		counts[sides[name]]++
-	}
-	// Without an old arm, a snapshot inside the iteration can only be of the skill that it tested.
-	own := d.dir("skill-snapshot", "snapshot")
-	for _, name := range names {
-		arm := Arm{Name: name, Role: eval.Baseline}
-		switch sides[name] {
-		case withSkill:
-			arm.Role, arm.Label = eval.Candidate, label
-			if counts[withSkill] > 1 {
-				arm.Label += " " + name
-			} else if data := s.text(d.file(".md", "skillsnapshot")); data != "" {
-				arm.Snapshot = []eval.File{eval.NewFile("SKILL.md", []byte(data))}
-			} else if counts[oldSkill] == 0 && d.isIteration() {
-				arm.Snapshot = s.snapshot(cmp.Or(own, d.dir("skill")))
-			}
-		case oldSkill:
-			arm.Label = label + " " + name
-			if counts[withSkill] == 0 && counts[noSkill] > 0 {
-				arm.Role = eval.Candidate
-			}
-			if tag := sum.baseline(); tag != "" {
-				arm.Label, arm.Snapshot = tag, s.snapshot(w.dir.dir("snapshots").dir(tag))
-			} else if arm.Snapshot = s.snapshot(own); arm.Snapshot == nil && counts[oldSkill] == 1 {
-				if arm.Snapshot = s.snapshot(w.dir.dir("skill-snapshot")); arm.Snapshot != nil {
-					arm.Label = "skill-snapshot"
-				}
-			}
-		}
-		it.Arms = append(it.Arms, arm)
-	}
-	slices.SortStableFunc(it.Arms, func(a, b Arm) int { return cmp.Compare(b.Role, a.Role) })
-	if len(unknown) > 0 && len(names) > 1 {
-		it.warn("arm-unknown", "Nothing says whether %s had the skill; it is taken as a candidate. Name a baseline's folder without_skill or old_skill.", strings.Join(unknown, " or "))
-	}
-}
-
-// snapshot reads a copy of the skill that the workspace holds, without its suites.
-func (s *scanner) snapshot(d *folder) []eval.File {
-	if dirs := d.list().dirs; !d.isSkill() && len(dirs) == 1 {
-		d = dirs[0]
-	}
-	if !d.isSkill() {
-		return nil
-	}
-	return eval.NewRevision(s.tree(nil, d, "", func(name string) bool { return name == "evals" })).Files
 }

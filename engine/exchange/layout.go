@@ -128,8 +128,13 @@ func locateFlat(d *folder, key string) (place, bool) {
 // companions returns the files named like a flat run's grading: eval-1-output.md, but not eval-10-output.md.
 func companions(grading file, key string) []file {
 	var files []file
-	for _, f := range grading.in.files {
-		if f == grading || len(f.name) <= len(key) || !strings.EqualFold(f.name[:len(key)], key) || !strings.ContainsRune("-_.", rune(f.name[len(key)])) {
+	all := grading.in.files
+	from, _ := slices.BinarySearchFunc(all, key, func(f file, key string) int { return compareNames(f.name, key) })
+	for _, f := range all[from:] {
+		if !strings.HasPrefix(f.name, key) {
+			break
+		}
+		if f == grading || f.name == key || !strings.ContainsRune("-_.", rune(f.name[len(key)])) {
 			continue
 		}
 		f.stem = cmp.Or(strings.TrimPrefix(f.stem, loose.Fold(key)), "output")

@@ -93,6 +93,7 @@ func TestOutputsWithoutGradingsAreTrials(t *testing.T) {
 func TestOrdinaryProjectHasNoResults(t *testing.T) {
 	found, skipped := project(t, files{
 		"tsconfig.json":                                        "{ // comment\n}",
+		"jest.json":                                            `{"testResults": [{"assertionResults": [{"title": "adds", "status": "passed"}]}]}`,
 		"data/broken.json":                                     "{",
 		"perf/benchmark.json":                                  `{"runs": [{"name": "sort", "ns": 12}]}`,
 		"school/grading.json":                                  `{"scale": ["A", "B"], "results": [{"name": "Term 1", "score": 80}]}`,

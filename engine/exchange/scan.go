@@ -112,7 +112,8 @@ func (s *scanner) findBelow(d *folder) []*source {
 
 func (s *scanner) whole(part *source) *source {
 	// A folder that shows no sign of being an iteration may be anything, such as a home folder.
-	if d := part.dir; !d.isIteration() && !d.isWorkspace() && !summaryFile(d).exists() && !s.root.isCase() {
+	if d := part.dir; !d.isIteration() && !d.isWorkspace() && !summaryFile(d).exists() && !s.root.isCase() &&
+		!d.hasArms() && !slices.ContainsFunc(d.dirs, func(sub *folder) bool { return !sub.holds(s.root) && sub.hasArms() }) {
 		return part
 	}
 	mark := len(s.problems)

@@ -15,7 +15,7 @@ import (
 type workspace struct {
 	dir     *folder
 	name    *string // of the skill, as its iterations give it; nil until asked
-	suites  map[file]suite
+	suites  map[string]suite
 	prompts map[*folder]map[string]string // by iteration, the case that has each prompt
 }
 
@@ -37,7 +37,7 @@ func (s *scanner) workspaceOf(d *folder) *workspace {
 
 func (s *scanner) workspaceAt(dir *folder) *workspace {
 	if s.workspaces[dir] == nil {
-		s.workspaces[dir] = &workspace{dir: dir, suites: map[file]suite{}, prompts: map[*folder]map[string]string{}}
+		s.workspaces[dir] = &workspace{dir: dir, suites: map[string]suite{}, prompts: map[*folder]map[string]string{}}
 	}
 	return s.workspaces[dir]
 }
@@ -161,16 +161,19 @@ func (w *workspace) suite(subject Subject, artifact string) suite {
 		around := w.surroundings()
 		f = around[len(around)-1].dir("evals").dir("cases").file(".json", loose.Fold(artifact))
 	}
-	if w.suites[f] == nil {
+	if !f.exists() {
+		return nil
+	}
+	if w.suites[f.path()] == nil {
 		cases, v := suite{}, peek(f)
 		for _, member := range append(v.List(), v.Object().Get("evals", "cases").List()...) {
 			b := readBrief(member.Object())
 			cases[loose.Fold(b.id)], cases[loose.Fold(b.name)] = b, b
 		}
 		delete(cases, "")
-		w.suites[f] = cases
+		w.suites[f.path()] = cases
 	}
-	return w.suites[f]
+	return w.suites[f.path()]
 }
 
 // complete fills what the workspace does not say of a case from the suite.

@@ -71,6 +71,22 @@ func TestPartOfAnIterationStandsForAllOfIt(t *testing.T) {
 	}
 }
 
+func TestPartOfAFolderWithNoIterationLevel(t *testing.T) {
+	root := testdir.New(t, files{"out/a/with_skill/grading.json": good, "out/b/with_skill/grading.json": half})
+	found, _ := scan(t, filepath.Join(root, "out/a"))
+	equal(t, outline(found...), "..: a with_skill#1=++ b with_skill#1=-+")
+}
+
+func TestFlatRunsKeepTheirOwnFiles(t *testing.T) {
+	const dir = "ws/iteration-1/with_skill/"
+	it := only(t, files{
+		dir + "eval-1-grading.json": good, dir + "eval-1-output.md": "One", dir + "eval-1-config.json": `{"prompt": "Hi"}`,
+		dir + "eval-10-grading.json": half, dir + "eval-10.md": "Ten",
+	})
+	equal(t, parts(it.Cases[0].Trials[0]), []string{"user: Hi", "reply: One"})
+	equal(t, parts(it.Cases[1].Trials[0]), []string{"reply: Ten"})
+}
+
 func TestSubjects(t *testing.T) {
 	const run = "/iteration-1/a/with_skill/grading.json"
 	for name, tt := range map[string]struct {

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/unicode/norm"
 
 	"lens/engine/internal/textfile"
 )
@@ -50,6 +51,11 @@ func Parse(data []byte) (Value, error) {
 	if strings.TrimSpace(text) == "" {
 		return Value{}, &Error{Message: "the file is empty; write it again or delete it"}
 	}
+	// A grader's reply is often saved with the Markdown fence around it. The lines keep their numbers.
+	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "```") && strings.HasSuffix(trimmed, "\n```") {
+		fence, _, _ := strings.Cut(trimmed, "\n")
+		text = strings.Replace(text[:strings.LastIndex(text, "```")], fence, "", 1)
+	}
 	// Unlike gjson, encoding/json bounds nesting and says where the fault is.
 	if raw := []byte(text); !json.Valid(raw) {
 		err := json.Unmarshal(raw, new(json.RawMessage))
@@ -69,7 +75,7 @@ func Fold(name string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, name)
+	}, norm.NFC.String(name))
 }
 
 // Object is empty unless v is an object.
