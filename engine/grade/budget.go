@@ -1,0 +1,28 @@
+package grade
+
+import (
+	"errors"
+
+	"lens/engine/eval"
+)
+
+func (s subject) budget(b eval.Budget) eval.Verdict {
+	switch {
+	case b.Tokens != nil:
+		return within(s.Usage.Tokens, *b.Tokens, "The agent used %d tokens; the limit is %d.", "No token count was reported for this trial.")
+	case b.CostUSD != nil:
+		return within(s.Usage.CostUSD, *b.CostUSD, "The trial cost $%.6f; the limit is $%.6f.", "The trial's cost is unknown: the model has no price, or no tokens were reported.")
+	case b.Milliseconds != nil:
+		return within(s.Milliseconds, *b.Milliseconds, "The agent took %d ms; the limit is %d ms.", "No time was recorded for this trial.")
+	default:
+		return broken(errors.New("the budget sets no limit"))
+	}
+}
+
+func within[T int | float64](spent *T, limit T, format, unknown string) eval.Verdict {
+	if spent == nil {
+		return eval.Verdict{Outcome: eval.Unverifiable, Reason: unknown}
+	}
+	const rounding = 1e-12 // a sum of prices may land a hair above a limit that it equals
+	return verdict(passIf(float64(*spent-limit) <= rounding), nil, format, *spent, limit)
+}

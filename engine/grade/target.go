@@ -1,0 +1,215 @@
+package grade
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"lens/engine/eval"
+	"lens/engine/internal/textfile"
+)
+
+// piece is text that a check reads, and where it came from.
+type piece struct {
+	text   string
+	source eval.Span // all of the part or file; if it quotes other words than text, offsets do not carry over
+}
+
+// passage is pieces that are searched as one text, a line break between each and the next.
+type passage []piece
+
+func (p passage) String() string {
+	texts := make([]string, len(p))
+	for i, piece := range p {
+		texts[i] = piece.text
+	}
+	return strings.Join(texts, "\n")
+}
+
+// spans points at the source of a range of the passage.
+func (p passage) spans(start, end int) []eval.Span {
+	var spans []eval.Span
+	for _, piece := range p {
+		from, to := max(start, 0), min(end, len(piece.text))
+		start, end = start-len(piece.text)-1, end-len(piece.text)-1
+		if from >= to {
+			continue
+		}
+		if piece.text != piece.source.Quote {
+			from, to = 0, len(piece.source.Quote)
+		}
+		spans = append(spans, narrow(piece.source, from, to))
+	}
+	return spans
+}
+
+// narrow cuts a span down to a range, and to no more than is worth storing as a quote.
+func narrow(whole eval.Span, from, to int) eval.Span {
+	const limit = 1000
+	if to-from > limit {
+		for to = from + limit; to > from && !utf8.RuneStart(whole.Quote[to]); {
+			to--
+		}
+	}
+	whole.Start, whole.End, whole.Quote = from, to, strings.Clone(whole.Quote[from:to])
+	return whole
+}
+
+func opening(whole eval.Span) eval.Span { return narrow(whole, 0, len(whole.Quote)) }
+
+func (s subject) part(i int) eval.Span { return eval.Span{Part: i, Quote: s.Transcript[i].Text} }
+
+// fileSpan quotes nothing of a file that is not UTF-8 text.
+func fileSpan(f eval.File) eval.Span {
+	if !utf8.Valid(f.Data) || slices.Contains(f.Data, 0) {
+		return eval.Span{File: f.Path}
+	}
+	return eval.Span{File: f.Path, Quote: string(f.Data)}
+}
+
+// fileText returns a file as it is, if it can, so that offsets hold.
+func fileText(f eval.File) (text string, ok bool) {
+	if raw := fileSpan(f).Quote; raw != "" {
+		return raw, true
+	}
+	text, err := textfile.Decode(f.Data)
+	return text, err == nil
+}
+
+// reading is what a target holds.
+type reading struct {
+	name     string // for reasons, as in "the final reply"
+	passages []passage
+}
+
+// read returns a verdict instead when there is nothing to read.
+func (s subject) read(target eval.Target) (reading, *eval.Verdict) {
+	var all passage
+	switch target.Place {
+	case eval.InReply:
+		if i := s.Transcript.Final(); i >= 0 {
+			all = passage{{s.Transcript[i].Text, s.part(i)}}
+		}
+		return reading{"the final reply", []passage{all}}, nil
+	case eval.InReplies:
+		r := reading{name: "the agent's replies"}
+		for _, reply := range s.pieces(eval.PartReply) {
+			r.passages = append(r.passages, passage{reply})
+		}
+		return r, nil
+	case eval.InTranscript:
+		return reading{"the transcript", []passage{s.pieces(eval.PartReply, eval.PartCall, eval.PartResult)}}, nil
+	case eval.InCalls:
+		if !s.CallsRecorded {
+			return reading{}, new(callsUnknown())
+		}
+		return reading{"the tool calls", []passage{s.pieces(eval.PartCall)}}, nil
+	case eval.InFileNames:
+		for _, f := range s.created() {
+			all = append(all, piece{f.Path, fileSpan(f)})
+		}
+		return reading{"the names of the new files", []passage{all}}, nil
+	case eval.InFile:
+		return s.readFile(target)
+	default:
+		return reading{}, new(broken(fmt.Errorf("%q is not a place that a check can read", target.Place)))
+	}
+}
+
+// pieces leaves out the skill's own text, which would pass a check on the skill's behalf.
+func (s subject) pieces(kinds ...eval.PartKind) passage {
+	var pieces passage
+	for i, p := range s.Transcript {
+		switch {
+		case p.Given, !slices.Contains(kinds, p.Kind):
+		case p.Kind == eval.PartCall:
+			pieces = append(pieces, piece{p.Tool + " " + compact(p.Text), s.part(i)})
+		case !p.Skill:
+			pieces = append(pieces, piece{p.Text, s.part(i)})
+		}
+	}
+	return pieces
+}
+
+func (s subject) readFile(target eval.Target) (reading, *eval.Verdict) {
+	files, wanted, err := pick(s.left(), target.Path, target.Globs)
+	switch {
+	case err != nil:
+		return reading{}, new(broken(err))
+	case len(files) == 0:
+		return reading{}, new(verdict(eval.Fail, nil, "The trial left no file %s. It wrote %s.", wanted, names(s.Files)))
+	case len(files) > 1:
+		return reading{}, new(verdict(eval.Fail, fileSpans(files), "Wanted one file %s, and found %s.", wanted, names(files)))
+	}
+	f := files[0]
+	text, ok := fileText(f)
+	if !ok {
+		return reading{}, new(verdict(eval.Unverifiable, fileSpans(files), "%s is not text.", f.Path))
+	}
+	return reading{f.Path, []passage{{{text, fileSpan(f)}}}}, nil
+}
+
+// left is the folder as the trial left it.
+func (s subject) left() []eval.File {
+	files := slices.Clone(s.Files)
+	for _, f := range s.in.Files {
+		if _, changed := eval.FindFile(s.Files, f.Path); !changed && !slices.Contains(s.Deleted, f.Path) {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+func (s subject) created() []eval.File {
+	return slices.DeleteFunc(slices.Clone(s.Files), func(f eval.File) bool {
+		_, given := eval.FindFile(s.in.Files, f.Path)
+		return given
+	})
+}
+
+// pick returns the files at a path or matching a glob, and words that complete "a file …".
+func pick(files []eval.File, name string, globs []string) (picked []eval.File, wanted string, err error) {
+	if len(globs) == 0 {
+		if f, ok := eval.FindFile(files, path.Clean(name)); ok {
+			picked = append(picked, f)
+		}
+		return picked, "named " + name, nil
+	}
+	for _, glob := range globs {
+		if !doublestar.ValidatePattern(glob) {
+			return nil, "", fmt.Errorf("%q is not a valid glob", glob)
+		}
+	}
+	for _, f := range files {
+		if slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(path.Clean(glob), f.Path) }) {
+			picked = append(picked, f)
+		}
+	}
+	return picked, "matching " + strings.Join(globs, " or "), nil
+}
+
+func names(files []eval.File) string {
+	if len(files) == 0 {
+		return "nothing"
+	}
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = f.Path
+	}
+	return shortened(strings.Join(paths, ", "))
+}
+
+// fileSpans points at the first line of each file.
+func fileSpans(files []eval.File) []eval.Span {
+	var spans []eval.Span
+	for _, f := range files {
+		whole := fileSpan(f)
+		line, _, _ := strings.Cut(whole.Quote, "\n")
+		spans = append(spans, narrow(whole, 0, len(line)))
+	}
+	return spans
+}

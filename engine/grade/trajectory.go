@@ -1,0 +1,181 @@
+package grade
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lens/engine/eval"
+	"lens/engine/internal/jsonarg"
+	"lens/engine/internal/pattern"
+)
+
+func callsUnknown() eval.Verdict {
+	return verdict(eval.Unverifiable, nil, "This trial's tool calls were not recorded.")
+}
+
+func noChoice() eval.Verdict {
+	return verdict(eval.Unverifiable, nil, "The skill was in the system prompt, so the agent had no choice to make; offer it instead.")
+}
+
+func (s subject) trajectory(c eval.Check) eval.Verdict {
+	if !s.CallsRecorded {
+		return callsUnknown()
+	}
+	var v eval.Verdict
+	if c.Calls != nil {
+		v = countCalls(*c.Calls, s.calls())
+	} else {
+		v = orderCalls(*c.Order, s.calls())
+	}
+	if v.Outcome == eval.Fail && c.SkillOnly && s.wasHandedSkill() {
+		return noChoice()
+	}
+	return v
+}
+
+func countCalls(want eval.Calls, calls []call) eval.Verdict {
+	when := ""
+	if want.BeforeWrite {
+		when = " before the first write"
+		if i := slices.IndexFunc(calls, call.writes); i >= 0 {
+			calls = calls[:i]
+		}
+	}
+	picked, err := filter(want.Filter, calls)
+	if err != nil {
+		return broken(err)
+	}
+	var spans, nearMisses []eval.Span
+	for i, c := range calls {
+		if slices.Contains(picked, i) {
+			spans = append(spans, c.span)
+		} else if c.is(want.Filter.Tool) {
+			nearMisses = append(nearMisses, c.span)
+		}
+	}
+	n := len(picked)
+	found := fmt.Sprintf("Found %s%s%s", count(n, "call"), describe(want.Filter), when)
+	switch {
+	case want.Every && len(nearMisses) > 0:
+		return verdict(eval.Fail, nearMisses, "%s, and %d with other arguments.", found, len(nearMisses))
+	case n < want.Min:
+		return verdict(eval.Fail, append(spans, nearMisses...), "%s; wanted at least %d. %s", found, want.Min, recount(calls))
+	case want.Max != nil && n > *want.Max:
+		return verdict(eval.Fail, spans, "%s; wanted at most %d.", found, *want.Max)
+	default:
+		return verdict(eval.Pass, spans, "%s.", found)
+	}
+}
+
+func orderCalls(want eval.Order, calls []call) eval.Verdict {
+	var spans []eval.Span
+	last := -1
+	for n, step := range want.Steps {
+		picked, err := filter(step, calls)
+		if err != nil {
+			return broken(err)
+		}
+		if len(picked) == 0 {
+			return verdict(eval.Fail, spans, "Found no call%s. %s", describe(step), recount(calls))
+		}
+		next := slices.IndexFunc(picked, func(i int) bool { return i > last })
+		if next < 0 || want.First && next > 0 {
+			return verdict(eval.Fail, append(spans, calls[picked[0]].span), "The call%s did not come after the call%s. %s",
+				describe(step), describe(want.Steps[n-1]), recount(calls))
+		}
+		last = picked[next]
+		spans = append(spans, calls[last].span)
+	}
+	return verdict(eval.Pass, spans, "The calls came in order. %s", recount(calls))
+}
+
+// filter returns the indexes of the calls that f picks.
+func filter(f eval.CallFilter, calls []call) ([]int, error) {
+	input, inputErr := optional(f.Input)
+	line, lineErr := optional(f.Line)
+	err := cmp.Or(inputErr, lineErr)
+	matches := func(re *pattern.Regexp, text string) bool {
+		if re == nil || err != nil {
+			return err == nil
+		}
+		var found [][2]int
+		found, err = re.FindAll(text, 1)
+		return len(found) > 0
+	}
+	fits := func(c form) bool {
+		return (f.Tool == "" || f.Tool == c.tool) &&
+			(f.Contains == nil || jsonarg.Contains([]byte(c.arguments), f.Contains)) &&
+			(f.Equals == nil || jsonarg.Equal([]byte(c.arguments), f.Equals)) &&
+			matches(input, c.arguments) && matches(line, c.tool+" "+c.arguments)
+	}
+	var picked []int
+	for i, c := range calls {
+		if slices.ContainsFunc(c.forms, fits) {
+			picked = append(picked, i)
+		}
+	}
+	return picked, err
+}
+
+func optional(p *eval.Pattern) (*pattern.Regexp, error) {
+	if p == nil {
+		return nil, nil
+	}
+	return pattern.Compile(*p)
+}
+
+// describe completes "a call".
+func describe(f eval.CallFilter) string {
+	var words string
+	if f.Tool != "" {
+		words += " to " + f.Tool
+	}
+	if f.Line != nil {
+		words += " matching " + slashed(*f.Line)
+	}
+	if f.Input != nil {
+		words += " with arguments matching " + slashed(*f.Input)
+	}
+	if f.Contains != nil {
+		words += " with arguments including " + shortened(compact(string(f.Contains)))
+	}
+	if f.Equals != nil {
+		words += " with the arguments " + shortened(compact(string(f.Equals)))
+	}
+	return words
+}
+
+func recount(calls []call) string {
+	if len(calls) == 0 {
+		return "The agent called no tool."
+	}
+	tools := make([]string, len(calls))
+	for i, c := range calls {
+		tools[i] = c.forms[0].tool
+	}
+	return "The agent called " + shortened(strings.Join(tools, ", ")) + "."
+}
+
+func (s subject) trigger(t eval.Trigger) eval.Verdict {
+	switch {
+	case s.Receipt.Loaded == eval.Unknown:
+		return verdict(eval.Unverifiable, nil, "Nothing recorded whether the agent loaded the skill.")
+	case s.Receipt.Loaded == eval.No:
+		return verdict(passIf(!t.Want), nil, "Looked for a call that loads the skill and found none.")
+	case s.wasHandedSkill():
+		return noChoice()
+	}
+	var spans []eval.Span
+	if i := slices.IndexFunc(s.Transcript, func(p eval.Part) bool { return p.Skill && p.Kind == eval.PartCall }); i >= 0 {
+		spans = append(spans, opening(s.part(i)))
+	}
+	return verdict(passIf(t.Want), spans, "The agent loaded the skill.")
+}
+
+func (s subject) wasHandedSkill() bool {
+	return s.Receipt.Loaded == eval.Yes && !s.in.Offered &&
+		slices.ContainsFunc(s.Transcript, func(p eval.Part) bool { return p.Kind == eval.PartSystem }) &&
+		!slices.ContainsFunc(s.calls(), func(c call) bool { return c.is(skillTool) })
+}
