@@ -12,10 +12,20 @@ type Kind string
 
 // The kinds of artifact.
 const (
-	KindSkill Kind = "skill"
+	KindSkill        Kind = "skill"
+	KindInstructions Kind = "instructions" // AGENTS.md, CLAUDE.md, Copilot's instruction files
+	KindCopilotAgent Kind = "copilot-agent"
+	KindClaudeAgent  Kind = "claude-agent"
+	KindCursorRule   Kind = "cursor-rule"
+	KindPrompt       Kind = "prompt" // a prompt file or a slash command
 	// KindWorkspace is a folder of imported results that belongs to no single skill.
 	KindWorkspace Kind = "workspace"
 )
+
+// ArtifactKinds lists the kinds that are files an agent reads.
+func ArtifactKinds() []Kind {
+	return []Kind{KindSkill, KindInstructions, KindCopilotAgent, KindClaudeAgent, KindCursorRule, KindPrompt}
+}
 
 // Skill is a folder with a SKILL.md, or another agent artifact. It is known by its kind and path.
 type Skill struct {

@@ -1,0 +1,187 @@
+package skill
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"lens/engine/eval"
+	"lens/engine/internal/frontmatter"
+)
+
+// Shape is the sort of value that a field has.
+type Shape string
+
+// The shapes of a value, named as messages name them.
+const (
+	Empty   Shape = "empty"
+	Text    Shape = "text"
+	Literal Shape = "a number, a date or a boolean"
+	List    Shape = "a list"
+	Mapping Shape = "a mapping"
+)
+
+// Field is a value in the front matter. The zero Field is one that is not there.
+type Field struct {
+	Key   string // as spelled; empty for an item of a list
+	Line  int
+	Shape Shape
+	Text  string  // a single value, as written and trimmed
+	Items []Field // of a list or a mapping
+}
+
+// Get returns the entry of a mapping, whatever the case of its key. The last of two counts.
+func (f Field) Get(key string) Field {
+	for _, item := range slices.Backward(f.Items) {
+		if strings.EqualFold(item.Key, key) {
+			return item
+		}
+	}
+	return Field{}
+}
+
+// Bool reads the field as agents do, and reports whether it is a truth value at all.
+func (f Field) Bool() (value, ok bool) {
+	word := strings.ToLower(f.Text)
+	value = slices.Contains([]string{"true", "yes", "on", "1"}, word)
+	return value, value || slices.Contains([]string{"false", "no", "off", "0"}, word)
+}
+
+// Values returns the items of a list, or text split at the commas outside braces.
+func (f Field) Values() []string {
+	var values []string
+	add := func(value string) {
+		if value = strings.Trim(value, " \t\n\"'"); value != "" {
+			values = append(values, value)
+		}
+	}
+	for _, item := range f.Items {
+		add(item.Text)
+	}
+	depth, start := 0, 0
+	for i, r := range f.Text {
+		switch {
+		case r == '{':
+			depth++
+		case r == '}' && depth > 0:
+			depth--
+		case r == ',' && depth == 0:
+			add(f.Text[start:i])
+			start = i + 1
+		}
+	}
+	add(f.Text[start:])
+	return values
+}
+
+// maxHeaderValues bounds what aliases can expand to.
+const maxHeaderValues = 50_000
+
+// parseHeader reads YAML front matter. Where it had to quote values first, repaired says what was
+// wrong as written. Its problems have no path.
+func parseHeader(header string) (fields Field, repaired, fault *eval.Problem) {
+	if len(header) > maxHeaderBytes {
+		return Field{}, nil, &eval.Problem{Line: 1, Message: fmt.Sprintf("the front matter is over %d KiB; move the long text below it", maxHeaderBytes>>10)}
+	}
+	doc, fault := parseYAML(header)
+	if fault != nil {
+		repaired = fault
+		valid := func(text string) bool { return yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil }
+		if doc, fault = parseYAML(frontmatter.Repair(header, valid)); fault != nil {
+			return Field{}, nil, fault
+		}
+	}
+	if len(doc.Content) == 0 {
+		return Field{Line: 1, Shape: Mapping}, nil, nil
+	}
+	budget := maxHeaderValues
+	switch fields = fieldOf(doc.Content[0], &budget); {
+	case budget < 0:
+		return Field{}, nil, &eval.Problem{Line: 1, Message: fmt.Sprintf("the front matter holds more than %d values; remove the aliases that repeat them", maxHeaderValues)}
+	case fields.Shape != Mapping:
+		return Field{}, nil, &eval.Problem{Line: fields.Line, Message: "the front matter must be lines of key: value; put a space after each colon"}
+	}
+	return fields, repaired, nil
+}
+
+func parseYAML(text string) (*yaml.Node, *eval.Problem) {
+	var doc yaml.Node
+	err := yaml.Unmarshal([]byte(text), &doc)
+	if err == nil {
+		return &doc, nil
+	}
+	line, reason := 1, err.Error()
+	if bad, ok := errors.AsType[*yaml.LoadError](err); ok {
+		line, reason = bad.Mark.Line, bad.Message
+	}
+	return nil, &eval.Problem{Line: line, Message: "the front matter is not valid YAML: " + reason + "; check the indentation and quotes"}
+}
+
+func fieldOf(n *yaml.Node, budget *int) Field {
+	f := Field{Line: n.Line}
+	if *budget--; *budget < 0 {
+		return f
+	}
+	switch n = cmp.Or(n.Alias, n); {
+	case n.Kind == yaml.MappingNode:
+		f.Shape = Mapping
+		for pair := range slices.Chunk(n.Content, 2) {
+			item := fieldOf(pair[1], budget)
+			item.Key, item.Line = pair[0].Value, pair[0].Line
+			f.Items = append(f.Items, item)
+		}
+	case n.Kind == yaml.SequenceNode:
+		f.Shape = List
+		for _, item := range n.Content {
+			f.Items = append(f.Items, fieldOf(item, budget))
+		}
+	case n.ShortTag() == "!!null":
+		f.Shape = Empty
+	case n.ShortTag() == "!!str":
+		f.Shape, f.Text = Text, strings.TrimSpace(n.Value)
+	default:
+		f.Shape, f.Text = Literal, strings.TrimSpace(n.Value)
+	}
+	return f
+}
+
+// parseRuleHeader reads a Cursor rule's header a line at a time: Cursor writes globs unquoted,
+// which YAML takes for aliases and tags.
+func parseRuleHeader(header string) Field {
+	fields := Field{Line: 1, Shape: Mapping}
+	for i, line := range strings.Split(header, "\n") {
+		trimmed := strings.TrimSpace(line)
+		key, value, isEntry := strings.Cut(line, ":")
+		item, isItem := strings.CutPrefix(trimmed, "- ")
+		switch last := len(fields.Items) - 1; {
+		case trimmed == "" || trimmed[0] == '#':
+		case isEntry && !strings.ContainsAny(key[:min(len(key), 1)], " \t-"):
+			fields.Items = append(fields.Items, ruleField(strings.TrimSpace(key), strings.TrimSpace(value), i+1))
+		case last < 0:
+		case isItem && fields.Items[last].Text == "":
+			fields.Items[last].Shape = List
+			fields.Items[last].Items = append(fields.Items[last].Items, ruleField("", item, i+1))
+		default:
+			fields.Items[last].Shape = Text
+			fields.Items[last].Text = strings.TrimSpace(fields.Items[last].Text + " " + trimmed)
+		}
+	}
+	return fields
+}
+
+func ruleField(key, value string, line int) Field {
+	f := Field{Key: key, Line: line, Shape: Text, Text: value}
+	switch {
+	case strings.Trim(value, ">|+-") == "" || value == "null":
+		f.Shape, f.Text = Empty, ""
+	case value[0] == '[' && value[len(value)-1] == ']':
+		f.Text = value[1 : len(value)-1]
+	case value[0] == '"' || value[0] == '\'' || strings.EqualFold(key, "alwaysApply"):
+		_ = yaml.Unmarshal([]byte(value), &f.Text) // what YAML refuses stays as written
+	}
+	return f
+}
