@@ -1,0 +1,85 @@
+package suite
+
+import (
+	"lens/engine/eval"
+)
+
+// lensSuite reads lens's own format, which is skill-lens's with more keys.
+func (r *reader) lensSuite(f *fields, cases *node) {
+	library := r.libraries(f.take("tool_libraries"))
+	for _, n := range cases.each() {
+		r.lensCase(r.fields(n, "a case"), library)
+	}
+}
+
+func (r *reader) lensCase(f *fields, library map[string]eval.Tool) {
+	d := r.begin(f, f.take("skill"))
+	d.ID = r.prose(f.require("name"))
+	r.text(f.take("description"))
+	d.Tags = r.texts(f.take("tags"))
+	d.Repeat = r.repeat(f.take("repeat"))
+	d.Threshold = r.threshold(f.take("threshold"))
+	d.Provisional = r.flag(f.take("provisional"))
+	for _, n := range f.take("needs").each() {
+		if kind := eval.NeedKind(r.choice(n, string(eval.NeedShell), string(eval.NeedCodingAgent))); kind == eval.NeedShell {
+			d.need(kind, "a shell")
+		} else {
+			d.need(kind, "a coding agent")
+		}
+	}
+
+	d.Inputs = eval.Inputs{
+		Prompt:         r.prose(f.require("task")),
+		Offered:        r.choice(f.take("mode"), "loaded", "offered") == "offered",
+		System:         r.prose(f.take("system")),
+		MaxSteps:       r.positive(f.take("max_steps")),
+		TimeoutSeconds: r.positive(f.take("timeout_seconds")),
+	}
+	r.history(d, f.take("history"))
+	for _, n := range f.take("turns").each() {
+		d.Inputs.FollowUps = append(d.Inputs.FollowUps, r.followUp(n, eval.Python))
+	}
+	r.workspace(d, f.take("workspace"))
+	r.tools(d, f.take("tools"), library)
+
+	for i, n := range f.take("assertions").each() {
+		r.assertion(d, r.fields(n, "an assertion"), i)
+	}
+	r.trajectory(d, r.fields(f.take("trajectory"), "trajectory"))
+	r.budget(d, r.fields(f.take("budget"), "budget"))
+	r.workspaceChecks(d, f)
+	r.judge(d, r.fields(f.take("judge"), "judge"))
+	f.refuseRest()
+	r.finish(d)
+}
+
+func (r *reader) workspace(d *draft, n *node) {
+	if n == nil || n.is(scalar) {
+		d.Inputs.Workspace = r.flag(n)
+		return
+	}
+	d.Inputs.Workspace = true
+	f := r.fields(n, "workspace")
+	r.inline(d.files, f.take("files"))
+	for _, item := range f.take("copy").each() {
+		if !item.is(mapping) {
+			r.copyIn(d, d.files, item, keptPath(item.text), r.bases(d, r.dir()))
+			continue
+		}
+		entry := r.fields(item, "a copied input")
+		from, to := entry.require("from"), entry.require("to")
+		as := ""
+		if text := r.text(to); text != "" && text != "." && text != "./" {
+			as = r.workspacePath(to, text)
+		}
+		r.copyIn(d, d.files, from, as, r.bases(d, r.dir()))
+		entry.refuseRest()
+	}
+	f.refuseRest()
+}
+
+func (r *reader) needWorkspace(d *draft, at *node) {
+	if !d.Inputs.Workspace {
+		r.errorf(at, "%s is about files, but the case has no workspace; add workspace: {}", at.key)
+	}
+}

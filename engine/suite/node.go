@@ -1,0 +1,132 @@
+package suite
+
+import (
+	"encoding/json"
+	"strings"
+	"unicode"
+)
+
+// node is a value in a JSON or YAML file, with its line.
+type node struct {
+	kind  kind
+	key   string // as spelled; an item of a list has the list's
+	line  int    // of its key, in a mapping
+	text  string // a scalar as written
+	json  string // a number or a boolean as JSON has it
+	items []*node
+}
+
+type kind int
+
+const (
+	null kind = iota
+	scalar
+	list
+	mapping
+)
+
+// fold makes expectedOutput, expected-output and Expected_Output one key.
+func fold(key string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == ' ' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, key)
+}
+
+func (n *node) is(k kind) bool { return n != nil && n.kind == k }
+
+// get returns the first of keys that a mapping has a value for.
+func (n *node) get(keys ...string) *node {
+	if !n.is(mapping) {
+		return nil
+	}
+	for _, key := range keys {
+		key = fold(key)
+		for _, item := range n.items {
+			if item.kind != null && fold(item.key) == key {
+				return item
+			}
+		}
+	}
+	return nil
+}
+
+// each returns a list's items. Any other value stands for a list of one.
+func (n *node) each() []*node {
+	switch {
+	case n == nil || n.kind == null:
+		return nil
+	case n.kind == list:
+		return n.items
+	}
+	return []*node{n}
+}
+
+// some reports whether any item of a list has one of keys.
+func (n *node) some(keys ...string) bool {
+	for _, item := range n.each() {
+		if item.get(keys...) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (n *node) walk(visit func(*node)) {
+	visit(n)
+	for _, item := range n.items {
+		item.walk(visit)
+	}
+}
+
+// raw is the value as compact JSON, with its keys in the file's order.
+func (n *node) raw() json.RawMessage {
+	if n == nil {
+		return nil
+	}
+	return n.appendJSON(nil)
+}
+
+func (n *node) appendJSON(out []byte) []byte {
+	switch {
+	case n.kind == null:
+		return append(out, "null"...)
+	case n.json != "":
+		return append(out, n.json...)
+	case n.kind == scalar:
+		return append(out, quote(n.text)...)
+	}
+	brackets := "[]"
+	if n.kind == mapping {
+		brackets = "{}"
+	}
+	out = append(out, brackets[0])
+	for i, item := range n.items {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		if n.kind == mapping {
+			out = append(append(out, quote(item.key)...), ':')
+		}
+		out = item.appendJSON(out)
+	}
+	return append(out, brackets[1])
+}
+
+// content is a scalar's text, or anything else as JSON.
+func (n *node) content() string {
+	if n.kind == scalar || n.kind == null {
+		return n.text
+	}
+	return string(n.raw())
+}
+
+func quote(text string) string {
+	var b strings.Builder
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(text) // a string always encodes
+	return strings.TrimSuffix(b.String(), "\n")
+}

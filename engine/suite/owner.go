@@ -1,0 +1,139 @@
+package suite
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lens/engine/eval"
+	"lens/engine/internal/layout"
+	"lens/engine/skill"
+)
+
+// owner is the skill that a case tests.
+type owner struct {
+	name string
+	real string // its folder without symbolic links; empty when there is no SKILL.md
+	dir  string // its folder as Case.SkillDir
+}
+
+func (s *search) ownerAt(dir string) (owner, bool) {
+	file := layout.MainFile(layout.Names(dir))
+	resolved, err := layout.Real(dir)
+	if file == "" || err != nil {
+		return owner{}, false
+	}
+	o := owner{real: resolved, dir: cmp.Or(s.reached[resolved], resolved)}
+	o.name = filepath.Base(o.dir)
+	// Whoever reads the skill reports a broken SKILL.md; its folder's name serves here.
+	if data, err := readFile(filepath.Join(dir, file), maxSuiteBytes); err == nil {
+		if parsed, err := skill.Parse([]eval.File{{Path: file, Data: data}}, o.name); err == nil {
+			o.name = parsed.Name
+		}
+	}
+	return o, true
+}
+
+// ownersNear lists the skills that a suite in home may be about: those under it or, failing any,
+// the skill it lies in, or those under the nearest folder above it that has some.
+func (s *search) ownersNear(home string) []owner {
+	if found, ok := s.owners[home]; ok {
+		return found
+	}
+	var found []owner
+	if userHome, _ := os.UserHomeDir(); home != userHome {
+		dirs, _ := skill.Find(home)
+		for _, dir := range dirs {
+			if o, ok := s.ownerAt(dir); ok {
+				found = append(found, o)
+			}
+		}
+	}
+	if parent := filepath.Dir(home); found == nil {
+		if o, ok := s.ownerAt(parent); ok {
+			found = []owner{o}
+		} else if name := filepath.Base(home); name == "tests" || name == "test" {
+			found = s.ownersNear(parent)
+		}
+	}
+	s.owners[home] = found
+	return found
+}
+
+// named picks the skills of that name. Copies installed in a dot-folder yield to their original.
+func (r *reader) named(name string) []owner {
+	name = name[strings.LastIndexAny(name, ":/")+1:] // plugin:skill
+	found := slices.DeleteFunc(slices.Clone(r.ownersNear(r.home)), func(o owner) bool {
+		return !strings.EqualFold(o.name, name) && !strings.EqualFold(filepath.Base(o.real), name)
+	})
+	originals := slices.DeleteFunc(slices.Clone(found), func(o owner) bool {
+		return strings.Contains(filepath.ToSlash(strings.TrimPrefix(o.real, r.home)), "/.")
+	})
+	if len(originals) > 0 {
+		return originals
+	}
+	return found
+}
+
+// ownerOf finds the skill that a case is about. caseSkill is the case's own say, and may be nil.
+func (r *reader) ownerOf(caseSkill *node) owner {
+	said := cmp.Or(caseSkill, r.suiteSkill)
+	name := r.text(said)
+	if r.otherKind {
+		return owner{name: name}
+	}
+	near := r.ownersNear(r.home)
+	beside := slices.IndexFunc(near, func(o owner) bool { return o.real == r.home })
+	found := r.named(cmp.Or(name, r.hint))
+	switch {
+	case beside >= 0 && (name == "" && !r.inCases || slices.Contains(found, near[beside])):
+		return near[beside]
+	case len(found) == 1:
+		return found[0]
+	case len(found) > 1:
+		r.errorf(said, "%q could be the skill in %s or in %s; rename one, or move the suite into its folder", cmp.Or(name, r.hint), found[0].dir, found[1].dir)
+		r.suspects = found
+		return found[0]
+	case r.inCases: // may be about another kind of artifact
+	case beside >= 0 || len(near) == 1 && caseSkill == nil:
+		o := near[max(beside, 0)]
+		if name != "" {
+			r.noticef(said, "the suite names the skill %q, but lies with %q and is taken to test that", name, o.name)
+		}
+		return o
+	case caseSkill != nil && len(near) > 0:
+		r.noticef(said, "no skill named %q was found, so its cases cannot run", name)
+	}
+	return owner{name: name}
+}
+
+// concerned lists the skills that the file has cases for or, where that cannot be told, may have.
+func (r *reader) concerned() []string {
+	if r.dialect == "" && len(r.errors) == 0 {
+		return nil
+	}
+	owners := slices.Concat(r.tested, r.suspects)
+	if len(owners) == 0 {
+		guess := reader{search: r.search, source: r.source, suiteSkill: r.suiteSkill, otherKind: r.otherKind}
+		owners = []owner{guess.ownerOf(nil)}
+		if owners[0].dir == "" && !r.inCases && r.suiteSkill == nil {
+			owners = r.ownersNear(r.home)
+		}
+	}
+	var dirs []string
+	for _, o := range owners {
+		if o.dir != "" && !slices.Contains(dirs, o.dir) {
+			dirs = append(dirs, o.dir)
+		}
+	}
+	return dirs
+}
+
+func (r *reader) skillName() string {
+	if len(r.tested) == 1 && r.tested[0].name != "" {
+		return r.tested[0].name
+	}
+	return r.text(r.suiteSkill)
+}

@@ -1,0 +1,248 @@
+package suite
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tailscale/hujson"
+	"go.yaml.in/yaml/v4"
+
+	"lens/engine/eval"
+	"lens/engine/internal/layout"
+	"lens/engine/internal/textfile"
+)
+
+// Limits on one file. Values and bytes are counted again each time a YAML alias repeats them.
+const (
+	maxSuiteBytes    = 16 << 20
+	maxExpandedBytes = 64 << 20
+	maxValues        = 500_000
+	maxDepth         = 64
+)
+
+func fault(line int, format string, args ...any) *eval.Problem {
+	return &eval.Problem{Line: line, Message: fmt.Sprintf(format, args...)}
+}
+
+// readFile refuses what could block or fill memory. Its errors do not name the file.
+func readFile(path string, limit int64) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, errors.New(layout.Reason(err))
+	case !info.Mode().IsRegular():
+		return nil, errors.New("is not a regular file")
+	case info.Size() > limit:
+		return nil, fmt.Errorf("is over the limit of %d MiB; split it, or use a smaller one", limit>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, errors.New(layout.Reason(err))
+	}
+	return data, nil
+}
+
+func readText(path string) (string, *eval.Problem) {
+	data, err := readFile(path, maxSuiteBytes)
+	if err != nil {
+		return "", fault(0, "%v", err)
+	}
+	text, err := textfile.Decode(data)
+	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
+		return "", fault(bad.Line, "%v", err)
+	} else if err != nil {
+		return "", fault(0, "%v", err)
+	}
+	return text, nil
+}
+
+// parseFile reads JSON or YAML. Its problem has no path.
+func parseFile(path string) (*node, *eval.Problem) {
+	text, problem := readText(path)
+	switch {
+	case problem != nil:
+		return nil, problem
+	case strings.TrimSpace(text) == "":
+		return &node{}, nil
+	case strings.EqualFold(filepath.Ext(path), ".json"):
+		return parseJSON(text)
+	}
+	return parseYAML(text)
+}
+
+// builder turns a parser's tree into nodes, within the limits.
+type builder struct {
+	values, bytes int
+	problem       *eval.Problem
+	lineEnds      []int // offsets, for JSON
+}
+
+func (b *builder) admit(line, depth, size int) bool {
+	b.values, b.bytes = b.values+1, b.bytes+size
+	switch {
+	case b.problem != nil:
+	case depth > maxDepth:
+		b.problem = fault(line, "values are nested more than %d deep; flatten them, or remove an alias that holds itself", maxDepth)
+	case b.values > maxValues || b.bytes > maxExpandedBytes:
+		b.problem = fault(line, "the file holds more than %d values or %d MiB once aliases are expanded; split it", maxValues, maxExpandedBytes>>20)
+	}
+	return b.problem == nil
+}
+
+// set adds an entry to a mapping. A repeated key would silently replace the first, checks and all.
+func (b *builder) set(parent, value *node, seen map[string]int) {
+	if first, ok := seen[value.key]; ok {
+		b.problem = cmp.Or(b.problem, fault(value.line, "the key %q is already set on line %d; merge the two", value.key, first))
+	}
+	seen[value.key] = value.line
+	parent.items = append(parent.items, value)
+}
+
+var jsonError = regexp.MustCompile(`(?s)^hujson: line (\d+), column \d+: (.{0,120})`)
+
+func parseJSON(text string) (*node, *eval.Problem) {
+	// The parser recurses without a limit of its own.
+	if strings.Count(text, "[")+strings.Count(text, "{") > maxValues {
+		return nil, fault(0, "the file holds more than %d values; split it", maxValues)
+	}
+	value, err := hujson.Parse([]byte(strings.TrimRight(text, "\n") + "\n"))
+	if err != nil {
+		line, message := 0, err.Error()
+		if m := jsonError.FindStringSubmatch(message); m != nil {
+			line, _ = strconv.Atoi(m[1])
+			message, _, _ = strings.Cut(m[2], "\n")
+		}
+		return nil, fault(line, "not valid JSON: %s; check the commas, quotes and brackets up to here", message)
+	}
+	var b builder
+	for i := range len(text) {
+		if text[i] == '\n' {
+			b.lineEnds = append(b.lineEnds, i)
+		}
+	}
+	n := b.fromJSON(value, "", 0)
+	return n, b.problem
+}
+
+func (b *builder) lineAt(offset int) int {
+	before, _ := slices.BinarySearch(b.lineEnds, offset)
+	return before + 1
+}
+
+func (b *builder) fromJSON(v hujson.Value, key string, depth int) *node {
+	n := &node{key: key, line: b.lineAt(v.StartOffset)}
+	if !b.admit(n.line, depth, 0) {
+		return n
+	}
+	switch v := v.Value.(type) {
+	case *hujson.Object:
+		n.kind = mapping
+		seen := map[string]int{}
+		for _, member := range v.Members {
+			name, _ := member.Name.Value.(hujson.Literal)
+			value := b.fromJSON(member.Value, name.String(), depth+1)
+			value.line = b.lineAt(member.Name.StartOffset)
+			b.set(n, value, seen)
+		}
+	case *hujson.Array:
+		n.kind = list
+		for _, item := range v.Elements {
+			n.items = append(n.items, b.fromJSON(item, key, depth+1))
+		}
+	case hujson.Literal:
+		if v.Kind() == '"' {
+			n.kind, n.text = scalar, v.String()
+		} else if v.Kind() != 'n' {
+			n.kind, n.text, n.json = scalar, string(v), string(v)
+		}
+	}
+	return n
+}
+
+func parseYAML(text string) (*node, *eval.Problem) {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	found := &node{}
+	for {
+		var doc yaml.Node
+		err := decoder.Decode(&doc)
+		if errors.Is(err, io.EOF) {
+			return found, nil
+		} else if bad, ok := errors.AsType[*yaml.LoadError](err); ok {
+			return nil, fault(bad.Mark.Line, "not valid YAML: %s; check the indentation, and quote text that holds a colon", bad.Message)
+		} else if err != nil {
+			return nil, fault(0, "not valid YAML: %v", err)
+		}
+		for _, content := range doc.Content {
+			var b builder
+			switch n := b.fromYAML(content, "", 0); {
+			case b.problem != nil:
+				return nil, b.problem
+			case n.kind == null:
+			case found.kind != null:
+				return nil, fault(n.line, "a second YAML document starts here; remove the --- above it and keep one list of cases")
+			default:
+				found = n
+			}
+		}
+	}
+}
+
+func (b *builder) fromYAML(y *yaml.Node, key string, depth int) *node {
+	n := &node{key: key, line: y.Line}
+	y = cmp.Or(y.Alias, y)
+	if !b.admit(n.line, depth, len(key)+len(y.Value)) {
+		return n
+	}
+	switch tag := y.ShortTag(); {
+	case y.Kind == yaml.MappingNode:
+		b.yamlMapping(n, y, depth)
+	case y.Kind == yaml.SequenceNode:
+		n.kind = list
+		for _, item := range y.Content {
+			n.items = append(n.items, b.fromYAML(item, key, depth+1))
+		}
+	case tag != "!!null":
+		n.kind, n.text = scalar, y.Value
+		var value any
+		if (tag == "!!int" || tag == "!!float" || tag == "!!bool") && y.Decode(&value) == nil {
+			data, _ := json.Marshal(value) // .inf and .nan stay text
+			n.json = string(data)
+		}
+	}
+	return n
+}
+
+func (b *builder) yamlMapping(n *node, y *yaml.Node, depth int) {
+	n.kind = mapping
+	seen := map[string]int{}
+	var merged []*node
+	for pair := range slices.Chunk(y.Content, 2) {
+		key := cmp.Or(pair[0].Alias, pair[0])
+		value := b.fromYAML(pair[1], key.Value, depth+1)
+		value.line = pair[0].Line
+		switch {
+		case key.Kind != yaml.ScalarNode:
+			b.problem = cmp.Or(b.problem, fault(value.line, "a key must be text; put quotes around a value that starts with { or ["))
+		case key.ShortTag() == "!!merge":
+			for _, base := range value.each() {
+				merged = append(merged, base.items...)
+			}
+		default:
+			b.set(n, value, seen)
+		}
+	}
+	for _, value := range merged {
+		if _, ok := seen[value.key]; !ok {
+			b.set(n, value, seen)
+		}
+	}
+}

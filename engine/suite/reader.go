@@ -1,0 +1,181 @@
+package suite
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"lens/engine/eval"
+)
+
+// Limits on one suite.
+const (
+	maxCases    = 10_000
+	maxChecks   = 500 // in a case
+	maxRepeat   = 1_000
+	maxProblems = 50 // reported
+)
+
+// reader reads one source, gathering every error rather than stopping at the first.
+type reader struct {
+	*search
+	source
+
+	dialect    string // empty while the file is not known to be a suite
+	suiteSkill *node
+	judgeModel string
+	otherKind  bool // its cases are about an artifact that is not a skill
+	cases      []Case
+	tested     []owner
+	suspects   []owner
+	ids        map[[2]string]int // the line of each skill's case
+
+	part            string // the file being read, when it is not the source itself
+	errors, notices []eval.Problem
+}
+
+func (r *reader) problem(at *node, format string, args ...any) eval.Problem {
+	p := eval.Problem{Path: cmp.Or(r.part, r.path), Message: fmt.Sprintf(format, args...)}
+	if at != nil {
+		p.Line = at.line
+	}
+	return p
+}
+
+func (r *reader) errorf(at *node, format string, args ...any) {
+	r.errors = append(r.errors, r.problem(at, format, args...))
+}
+
+func (r *reader) noticef(at *node, format string, args ...any) {
+	r.notices = append(r.notices, r.problem(at, format, args...))
+}
+
+// report records a parser's problem, if there is one.
+func (r *reader) report(p *eval.Problem) bool {
+	if p != nil {
+		r.errorf(&node{line: p.Line}, "%s", p.Message)
+	}
+	return p != nil
+}
+
+// within has problems name another file while read runs.
+func (r *reader) within(path string, read func()) {
+	outer := r.part
+	r.part = path
+	read()
+	r.part = outer
+}
+
+// inOrder sorts problems by line, without repeats, and keeps the first few.
+func inOrder(problems []eval.Problem) []eval.Problem {
+	slices.SortFunc(problems, func(a, b eval.Problem) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line, strings.Compare(a.Message, b.Message))
+	})
+	problems = slices.Compact(problems)
+	if more := len(problems) - maxProblems; more > 1 {
+		problems = problems[:maxProblems+1]
+		problems[maxProblems].Message += fmt.Sprintf(" (and %d more after this line)", more-1)
+	}
+	return problems
+}
+
+// draft is a case being read.
+type draft struct {
+	eval.Case
+	at    *node
+	owner owner
+	files map[string]eval.File
+}
+
+// begin starts the case that f holds.
+func (r *reader) begin(f *fields, caseSkill *node) *draft {
+	d := &draft{at: f.node, owner: r.ownerOf(caseSkill), files: map[string]eval.File{}}
+	d.Line = f.line
+	if !slices.Contains(r.tested, d.owner) {
+		r.tested = append(r.tested, d.owner)
+	}
+	return d
+}
+
+func (d *draft) check(at *node, c eval.Check) {
+	c.Line, c.Text = at.line, cmp.Or(c.Text, describe(c))
+	d.Checks = append(d.Checks, c)
+}
+
+func (d *draft) need(kind eval.NeedKind, detail string) {
+	if need := (eval.Need{Kind: kind, Detail: detail}); !slices.Contains(d.Needs, need) {
+		d.Needs = append(d.Needs, need)
+	}
+}
+
+// expectedCheck is the one rubric item of a case that has only an expected output.
+func expectedCheck(d *draft) eval.Check {
+	return eval.Check{ID: "expected_output", Text: d.Expected, Rubric: &eval.Rubric{}}
+}
+
+// finish does for a case what every dialect needs done, and keeps it.
+func (r *reader) finish(d *draft) {
+	if len(d.Checks) == 0 && d.Expected != "" {
+		d.check(d.at, expectedCheck(d))
+	}
+	if len(d.Checks) > maxChecks {
+		r.errorf(d.at, "the case has more than %d checks; split it", maxChecks)
+	}
+	uses := map[string]int{}
+	for i := range d.Checks {
+		c := &d.Checks[i]
+		c.ID = cmp.Or(c.ID, fmt.Sprintf("c%d", i+1))
+		if uses[c.ID]++; uses[c.ID] > 1 {
+			c.ID += fmt.Sprintf("#%d", uses[c.ID])
+		}
+		if c.Rubric != nil {
+			c.Rubric.Expected, c.Rubric.Model = d.Expected, cmp.Or(c.Rubric.Model, r.judgeModel)
+		}
+		if c.Trigger != nil {
+			c.SkillOnly, d.Negative = true, !c.Trigger.Want
+		}
+		if c.Command != nil {
+			d.need(eval.NeedShell, "a shell, to run its command check")
+		}
+	}
+	// A skill in the system prompt could not stay unloaded.
+	d.Inputs.Offered = d.Inputs.Offered || d.Negative
+	d.Inputs.Files = r.sortedFiles(d.at, d.files)
+	d.Inputs.Workspace = d.Inputs.Workspace || len(d.files) > 0
+	rel, _ := filepath.Rel(cmp.Or(d.owner.real, r.home), r.file())
+	d.Suite = filepath.ToSlash(rel)
+
+	id := [2]string{d.owner.name, d.ID}
+	if first, taken := r.ids[id]; taken && d.ID != "" {
+		r.errorf(d.at, "the case on line %d is also called %q; give each its own name or id", first, d.ID)
+	}
+	r.ids[id] = d.Line
+	r.cases = append(r.cases, Case{Case: d.Case, SkillDir: d.owner.dir})
+}
+
+var (
+	placeholder = regexp.MustCompile(`TODO\((skill-lens|skill-eval|lens)\)`)
+	bareTODO    = regexp.MustCompile(`^TODO(:|$| [-—] )`)
+)
+
+const todoMessage = "a TODO placeholder is left in %s; replace it with the real text"
+
+func (r *reader) refusePlaceholders(top *node) {
+	top.walk(func(n *node) {
+		if placeholder.MatchString(n.text) {
+			r.errorf(n, todoMessage, n.key)
+		}
+	})
+}
+
+// prose reads words meant for a model, where a bare TODO can only be a placeholder.
+func (r *reader) prose(n *node) string {
+	text := strings.TrimSpace(r.text(n))
+	if bareTODO.MatchString(text) {
+		r.errorf(n, todoMessage, n.key)
+	}
+	return text
+}

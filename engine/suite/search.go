@@ -1,0 +1,270 @@
+package suite
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"lens/engine/eval"
+	"lens/engine/internal/layout"
+)
+
+// evalsDepth is how many folders deep a suite may lie in an evals folder.
+const evalsDepth = 4
+
+var (
+	// certainName is a file that is a suite or else a fault.
+	certainName = regexp.MustCompile(`(?i)^(.*\.eval|evals)\.(json|ya?ml)$`)
+	// otherJSON and otherFolder are what tools keep beside their suites.
+	otherJSON   = regexp.MustCompile(`(?i)(^|[-_.])(benchmarks?|gradings?|results?|report|timing|feedback|baseline|metadata|history|package|(ts)?config|schema|triggers?|queries)([-_.].*)?\.json$`)
+	otherFolder = regexp.MustCompile(`(?i)^(\..*|files|fixtures?|inputs?|outputs?|results?|workspaces?|baseline|snapshots|mocks|graders)$`)
+)
+
+// source is a file that may be a suite.
+type source struct {
+	path    string // as reached from the root
+	home    string // the real folder that it belongs to: the one above evals, or its own
+	rel     string // from home
+	hint    string // the skill that its place suggests
+	certain bool   // it is a fault if it holds no cases
+	likely  bool   // it is a fault if it cannot be parsed
+	inCases bool   // it lies where skills-evals keeps its files
+	above   bool   // it lies outside the root, and counts only for the root's skills
+}
+
+func (s source) file() string { return filepath.Join(s.home, s.rel) }
+func (s source) dir() string  { return filepath.Dir(s.file()) }
+
+// search is what one call of Find knows.
+type search struct {
+	sources []source
+	seen    map[string]bool
+	reached map[string]string // from a skill's real folder to its absolute path through the root
+	covered map[string]bool   // the values of reached
+	owners  map[string][]owner
+	inputs  map[string]eval.File // by real path, so that cases share their bytes
+	bytes   int                  // in inputs
+}
+
+func (s *search) covers(skillDir string) bool { return s.covered[skillDir] }
+
+func newSearch(root string) (*search, []Problem) {
+	s := &search{
+		seen: map[string]bool{}, reached: map[string]string{}, covered: map[string]bool{},
+		owners: map[string][]owner{}, inputs: map[string]eval.File{},
+	}
+	if info, err := os.Stat(root); err == nil && !info.IsDir() {
+		if !strings.EqualFold(info.Name(), layout.SkillFile) {
+			s.add(root, source{certain: true, likely: true})
+			return s, nil
+		}
+		root = filepath.Dir(root)
+	}
+	folders, faults := layout.Walk(root)
+	var problems []Problem
+	for _, fault := range faults {
+		problem := Problem{Problem: fault}
+		if layout.IsEvals(filepath.Base(fault.Path)) {
+			problem.SkillDirs = []string{absolute(filepath.Dir(fault.Path))}
+		}
+		problems = append(problems, problem)
+	}
+	for i, f := range folders {
+		isSkill := layout.MainFile(f.Files) != ""
+		if dir, err := layout.Real(f.Path); err == nil && isSkill {
+			s.reached[dir], s.covered[absolute(f.Path)] = absolute(f.Path), true
+		}
+		if !isSkill && (layout.IsEvals(filepath.Base(absolute(f.Path))) || i == 0 && evalsAbove(absolute(f.Path)) != "") {
+			s.evalsFolder(f.Path, 0, false)
+		} else {
+			s.plainFolder(f.Path, f.Files, false)
+		}
+	}
+	if len(s.reached) > 0 {
+		s.lookAbove(root)
+	}
+	slices.SortStableFunc(s.sources, func(a, b source) int { return strings.Compare(a.path, b.path) })
+	return s, problems
+}
+
+func absolute(path string) string {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return path
+	}
+	return abs
+}
+
+// evalsAbove returns the evals folder that the absolute folder dir is, or lies in.
+func evalsAbove(dir string) string {
+	for range evalsDepth + 1 {
+		if names := layout.Names(dir); layout.MainFile(names) != "" || slices.Contains(names, ".git") {
+			break
+		}
+		if layout.IsEvals(filepath.Base(dir)) {
+			return dir
+		}
+		dir = filepath.Dir(dir)
+	}
+	return ""
+}
+
+// add records the file at path, working out where it belongs unless src says.
+func (s *search) add(path string, src source) {
+	abs := absolute(path)
+	dir := filepath.Dir(abs)
+	home, evals := cmp.Or(src.home, dir), evalsAbove(dir)
+	rounds, isRound := strings.CutSuffix(filepath.Dir(dir), "-eval")
+	switch {
+	case evals != "":
+		home = filepath.Dir(evals)
+		if below, _ := filepath.Rel(evals, dir); below != "." {
+			src.hint, _, _ = strings.Cut(filepath.ToSlash(below), "/")
+			src.inCases = src.inCases || below == "cases" && strings.EqualFold(filepath.Ext(abs), ".json")
+		}
+	case isRound && layout.IsVersion(filepath.Base(dir)):
+		home, src.hint, src.likely = filepath.Dir(rounds), filepath.Base(rounds), true
+	}
+	if src.inCases || src.hint == "" {
+		src.hint, _, _ = strings.Cut(filepath.Base(abs), ".")
+	}
+	src.path = path
+	src.rel, _ = filepath.Rel(home, abs)
+	resolved, _ := layout.Real(home)
+	src.home = cmp.Or(resolved, home)
+	if !s.seen[src.file()] {
+		s.seen[src.file()] = true
+		s.sources = append(s.sources, src)
+	}
+}
+
+// plainFolder looks in a folder that is not an evals folder.
+func (s *search) plainFolder(dir string, names []string, above bool) {
+	if superseded(dir) {
+		return
+	}
+	for _, name := range names {
+		if layout.IsSuiteName(name) && !strings.HasPrefix(name, ".") && !otherJSON.MatchString(name) {
+			certain := certainName.MatchString(name)
+			s.add(filepath.Join(dir, name), source{certain: certain, likely: certain || layout.MainFile(names) != "", above: above})
+		}
+	}
+	if cases := configured(dir, "skills-evals.config.json", "casesDir"); cases != "" {
+		for _, name := range layout.Names(cases) {
+			if strings.EqualFold(filepath.Ext(name), ".json") && !layout.IsLitter(name) {
+				s.add(filepath.Join(cases, name), source{home: absolute(dir), certain: true, likely: true, inCases: true, above: above})
+			}
+		}
+	}
+	if evals := configured(dir, ".claude-plugin/plugin.json", "experimental", "evals"); evals != "" {
+		for _, name := range layout.Names(evals) {
+			if file := pluginCaseFile(filepath.Join(evals, name)); file != "" {
+				s.add(file, source{home: absolute(dir), certain: true, likely: true, above: above})
+			}
+		}
+	}
+}
+
+// configured returns the folder under dir that another tool's settings name, or "".
+func configured(dir, file string, keys ...string) string {
+	n, _ := parseFile(filepath.Join(dir, file))
+	for _, key := range keys {
+		n = n.get(key)
+	}
+	if n == nil || !filepath.IsLocal(n.text) {
+		return ""
+	}
+	return filepath.Join(dir, n.text)
+}
+
+// superseded reports whether dir is a round of Skill Eval with a later one, which keeps all its cases.
+func superseded(dir string) bool {
+	round := func(name string) int {
+		n, _ := strconv.Atoi(strings.TrimPrefix(name, "v"))
+		return n
+	}
+	parent, name := filepath.Split(dir)
+	return layout.IsVersion(name) && slices.ContainsFunc(layout.Names(cmp.Or(parent, ".")), func(other string) bool {
+		return round(other) > round(name) && slices.Contains(layout.Names(filepath.Join(parent, other)), "cases.json")
+	})
+}
+
+// evalsFolder looks in an evals folder, or one that lies depth folders into it.
+func (s *search) evalsFolder(dir string, depth int, above bool) {
+	names := layout.Names(dir)
+	if depth > 0 && (layout.MainFile(names) != "" || layout.IsResults(filepath.Base(dir), names)) {
+		return
+	}
+	if file := pluginCaseFile(dir); file != "" && !layout.IsEvals(filepath.Base(absolute(dir))) {
+		s.add(file, source{certain: true, likely: true, above: above})
+		return
+	}
+	inCases := filepath.Base(absolute(dir)) == "cases"
+	for _, name := range names {
+		path, certain := filepath.Join(dir, name), certainName.MatchString(name)
+		switch info, err := os.Stat(path); {
+		case strings.HasPrefix(name, ".") || layout.IsLitter(name):
+		case err == nil && info.IsDir():
+			if depth < evalsDepth && !otherFolder.MatchString(name) {
+				s.evalsFolder(path, depth+1, above)
+			}
+		case certain || layout.IsData(name) && (depth == 0 || inCases || layout.IsSuiteName(name)):
+			s.add(path, source{certain: certain, likely: inCases || certain || !otherJSON.MatchString(name), above: above})
+		}
+	}
+}
+
+// lookAbove finds the suites that lie between root and the top of its project.
+func (s *search) lookAbove(root string) {
+	dir, err := layout.Real(root)
+	if err != nil {
+		return
+	}
+	// Paths stay in the user's terms unless a link lies between the root and its project.
+	shown := root
+	if dir != absolute(root) {
+		shown = dir
+	}
+	s.rounds(filepath.Join(shown, "..", filepath.Base(dir)+"-eval"))
+	for top := searchTop(dir); dir != top; {
+		dir, shown = filepath.Dir(dir), filepath.Join(shown, "..")
+		names := layout.Names(dir)
+		s.plainFolder(shown, names, true)
+		for _, name := range names {
+			if path := filepath.Join(shown, name); layout.IsEvals(name) && layout.MainFile(layout.Names(path)) == "" {
+				s.evalsFolder(path, 0, true)
+			} else if name == "tests" || name == "test" {
+				s.plainFolder(path, layout.Names(path), true)
+			}
+		}
+	}
+}
+
+func (s *search) rounds(dir string) {
+	for _, name := range layout.Names(dir) {
+		if round := filepath.Join(dir, name); layout.IsVersion(name) {
+			s.plainFolder(round, layout.Names(round), true)
+		}
+	}
+}
+
+// searchTop is the highest folder whose suites may be about a skill in dir. A copy of a repository
+// has no .git, and is known by its skills folder.
+func searchTop(dir string) string {
+	if project, found := layout.Project(dir); found {
+		return project
+	}
+	for at, i := dir, 0; i < 3; at, i = filepath.Dir(at), i+1 {
+		if filepath.Base(at) == "skills" {
+			if at = filepath.Dir(at); strings.HasPrefix(filepath.Base(at), ".") {
+				return filepath.Dir(at)
+			}
+			return at
+		}
+	}
+	return dir
+}

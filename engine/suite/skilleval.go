@@ -1,0 +1,96 @@
+package suite
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"lens/engine/eval"
+)
+
+// skillEvalSuite reads Skill Eval's cases.json.
+func (r *reader) skillEvalSuite(top *fields, cases *node) {
+	top.all("test_cases_version", "created_at", "eval_mode", "total_cases")
+	for _, n := range cases.each() {
+		f := r.fields(n, "a case")
+		d := r.begin(f, nil)
+		d.ID, d.Name, d.Tags = r.prose(f.require("test_case_id")), r.prose(f.take("name")), r.texts(f.take("category"))
+		f.take("skill_requirements_ref")
+		d.Inputs.Workspace = true
+
+		input := r.fields(f.require("input"), "input")
+		d.Inputs.Prompt = r.prose(input.require("user_query"))
+		r.inline(d.files, input.take("context_data"))
+		for _, file := range input.take("context_files").each() {
+			if _, inline := d.files[keptPath(file.text)]; !inline {
+				r.copyIn(d, d.files, file, keptPath(file.text), r.bases(d, r.dir()))
+			}
+		}
+		input.noteRest()
+
+		results := r.fields(f.take("expected_results"), "expected_results")
+		for _, step := range results.take("per_step").each() {
+			r.step(d, r.fields(step, "a step"))
+		}
+		final := r.fields(results.take("final_output"), "final_output")
+		if format := final.take("format"); r.prose(format) != "" {
+			d.check(format, label(r.rubric(format), "final_output:format", "The final output has this format: "+r.prose(format)))
+		}
+		r.stepItems(d, final, "final_output", eval.InReply)
+		final.noteRest()
+		results.noteRest()
+		f.noteRest()
+		r.finish(d)
+	}
+}
+
+func (r *reader) step(d *draft, f *fields) {
+	name, operation := r.prose(f.require("step")), r.text(f.take("operation_type"))
+	f.take("scoring_scale")
+	if operation == "web_scraping" || operation == "page_manipulation" {
+		d.need(eval.NeedCodingAgent, "an agent that can browse, for the step "+name)
+	}
+	var asks []string
+	for _, n := range f.all("expected_action", "expected_output", "format_requirement") {
+		if text := r.prose(n); text != "" {
+			asks = append(asks, strings.ReplaceAll(n.key, "_", " ")+": "+text)
+		}
+	}
+	if asks != nil {
+		d.check(f.node, eval.Check{ID: name, Text: fmt.Sprintf("Does the step %q (%s)", name, strings.Join(asks, "; ")), Rubric: &eval.Rubric{}})
+	}
+	// A transcript is not cut into steps, so a step's words may be anywhere in it.
+	r.stepItems(d, f, name, eval.InTranscript)
+	f.noteRest()
+}
+
+func (r *reader) stepItems(d *draft, f *fields, step string, place eval.Place) {
+	for _, key := range []string{"must_contain", "must_not_contain"} {
+		absent := key == "must_not_contain"
+		if absent && place == eval.InTranscript {
+			place = eval.InReplies // the inputs that the agent read are not its doing
+		}
+		for i, n := range f.take(key).each() {
+			value, how := n, "exact"
+			if n.is(mapping) {
+				item := r.fields(n, "an entry of "+key)
+				how = cmp.Or(r.choice(item.take("check_type"), "exact", "regex", "semantic"), either(absent, "exact", "semantic"))
+				if item.all("pattern", "value"); how == "regex" {
+					value = item.require("pattern", "value")
+				} else {
+					value = item.require("value")
+				}
+				item.noteRest()
+			}
+			var c eval.Check
+			if how == "semantic" {
+				c = r.rubric(value)
+				c.Text = fmt.Sprintf("The output of %q %s: %s", step, either(absent, "does not convey", "conveys"), c.Text)
+			} else {
+				c.Match = r.match(either(how == "regex", "regex", "contains"), value, true)
+				c.Match.Absent, c.Match.Target.Place = absent, place
+			}
+			d.check(n, label(c, fmt.Sprintf("%s:%s[%d]", step, key, i), ""))
+		}
+	}
+}
