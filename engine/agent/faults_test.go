@@ -160,7 +160,7 @@ func TestEchoedSecretsAreHidden(t *testing.T) {
 
 func TestOnlyTheGivenKeyIsSent(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "from-the-environment")
-	for key, want := range map[string]string{"": "", " none\n": "Bearer none"} {
+	for want, key := range map[string]string{"": "", "Bearer none": " none\n"} {
 		script := inTurn(scripted.Reply{Text: "none left"})
 		answer, err := connect(t, script, agent.Endpoint{Key: key}).Answer(t.Context(), hello)
 		if got := script.Requests()[0].Header.Get("Authorization"); err != nil || got != want || answer.Transcript.Output() != "none left" {

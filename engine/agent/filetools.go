@@ -39,7 +39,7 @@ func withFileArguments(run func(fileArguments) (result, error)) func(string) (re
 	return func(arguments string) (result, error) {
 		var args fileArguments
 		if json.Unmarshal([]byte(arguments), &args) != nil || args.Path == "" {
-			return refuse("the arguments must be a JSON object that fits the tool's schema, with a path."), nil
+			return refuse("the arguments must be a JSON object that fits the tool's schema, with a path."), nil //nolint:nilerr // the model is told of its own slip
 		}
 		args.Path = path.Clean(strings.ReplaceAll(args.Path, `\`, "/"))
 		switch {
