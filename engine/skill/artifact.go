@@ -162,3 +162,13 @@ func Classify(file string) (kind eval.Kind, name string) {
 	}
 	return "", ""
 }
+
+// Placeholder marks text that lens init leaves for the author to write.
+const Placeholder = "TODO(lens)"
+
+// Slug makes a valid skill name of any text.
+func Slug(text string) string {
+	parts := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	slug := strings.Join(parts, "-")
+	return cmp.Or(strings.TrimRight(slug[:min(len(slug), 64)], "-"), "imported-skill")
+}

@@ -19,7 +19,12 @@ const maxArtifactBytes = 8 << 20
 // that skip picks are left out, as are built and vendored copies and what a skill bundles; skip may
 // be nil. The problems are folders it could not read.
 func Discover(root string, skip func(path string) bool) ([]*Artifact, []eval.Problem) {
-	abs, _ := filepath.Abs(root)
+	return DiscoverOn(layout.NewDisk(), root, skip)
+}
+
+// DiscoverOn is Discover for the engine's own packages, which share one walk.
+func DiscoverOn(disk *layout.Disk, root string, skip func(path string) bool) ([]*Artifact, []eval.Problem) {
+	abs := disk.Abs(root)
 	d := discovery{root: filepath.Clean(root), abs: abs, skip: skip, skills: map[string]bool{}}
 	d.project, _ = layout.Project(abs)
 	if info, err := os.Stat(root); err == nil && !info.IsDir() {
@@ -28,7 +33,7 @@ func Discover(root string, skip func(path string) bool) ([]*Artifact, []eval.Pro
 		d.file(d.root, ".", filepath.Base(root))
 		return d.finish(), nil
 	}
-	folders, problems := layout.Walk(root)
+	folders, problems := disk.Walk(root)
 	for _, f := range folders {
 		d.folder(f)
 	}

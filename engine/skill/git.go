@@ -65,7 +65,14 @@ func ignoredByGit(ctx context.Context, at place) (map[string]bool, error) {
 	if _, err := git(ctx, dir, "check-ignore", "--quiet", layout.MainFile(layout.Names(dir))); err == nil {
 		return nil, nil
 	}
-	out, err := git(ctx, dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	return listIgnored(ctx, at)
+}
+
+func listIgnored(ctx context.Context, at place) (map[string]bool, error) {
+	if _, err := os.Lstat(join(at.project, ".git")); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	out, err := git(ctx, join(at.project, at.path), "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if errors.Is(err, exec.ErrNotFound) || err != nil && strings.Contains(err.Error(), "not a git repository") {
 		return nil, nil
 	}

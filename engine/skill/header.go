@@ -103,7 +103,7 @@ func parseHeader(header string) (fields Field, repaired, fault *eval.Problem) {
 	case budget < 0:
 		return Field{}, nil, &eval.Problem{Line: 1, Message: fmt.Sprintf("the front matter holds more than %d values; remove the aliases that repeat them", maxHeaderValues)}
 	case fields.Shape != Mapping:
-		return Field{}, nil, &eval.Problem{Line: fields.Line, Message: "the front matter must be lines of key: value; put a space after each colon"}
+		return Field{}, nil, &eval.Problem{Line: fields.Line, Message: "the front matter must be lines of key: value, with a space after the colon"}
 	}
 	return fields, repaired, nil
 }
@@ -184,4 +184,10 @@ func ruleField(key, value string, line int) Field {
 		_ = yaml.Unmarshal([]byte(value), &f.Text) // what YAML refuses stays as written
 	}
 	return f
+}
+
+// ParseFields reads a YAML mapping as front matter is read. Its problem has no path.
+func ParseFields(text string) (Field, *eval.Problem) {
+	fields, repaired, fault := parseHeader(text)
+	return fields, cmp.Or(fault, repaired)
 }

@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
 	"lens/engine/eval"
 	"lens/engine/internal/frontmatter"
 	"lens/engine/internal/layout"
@@ -76,41 +74,16 @@ func (s *Skill) decode(data []byte) (line int, err error) {
 	}
 	// Editors differ on how a file ends, and the agent should not see the difference.
 	s.Body, s.BodyLine = strings.TrimRight(parts.Body, " \t\n"), parts.BodyLine
-	if len(parts.Header) > maxHeaderBytes {
-		return 1, fmt.Errorf("the front matter is over %d KiB; move the long text below it", maxHeaderBytes>>10)
+	header, _, fault := parseHeader(parts.Header)
+	if fault != nil {
+		return fault.Line, errors.New(fault.Message)
 	}
-	return s.decodeHeader(parts.Header)
-}
-
-func (s *Skill) decodeHeader(header string) (line int, err error) {
-	parses := func(text string) bool { return yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil }
-	if !parses(header) {
-		header = frontmatter.Repair(header, parses)
-	}
-	var doc yaml.Node
-	if err := yaml.Unmarshal([]byte(header), &doc); err != nil {
-		if bad, ok := errors.AsType[*yaml.LoadError](err); ok {
-			return bad.Mark.Line, fmt.Errorf("the front matter is not valid YAML: %s; check the indentation and quotes", bad.Message)
-		}
-		return 1, fmt.Errorf("the front matter is not valid YAML: %w", err)
-	}
-	if len(doc.Content) == 0 {
-		return 0, nil
-	}
-	fields := doc.Content[0]
-	if fields.Kind != yaml.MappingNode {
-		return fields.Line, errors.New("the front matter must be lines of key: value, with a space after the colon")
-	}
-	for i := 0; i < len(fields.Content); i += 2 {
-		key, value := fields.Content[i], cmp.Or(fields.Content[i+1].Alias, fields.Content[i+1])
-		field := map[string]*string{"name": &s.Name, "description": &s.Description}[strings.ToLower(key.Value)]
-		switch {
-		case field == nil || value.ShortTag() == "!!null":
-		case value.Kind != yaml.ScalarNode:
-			return key.Line, fmt.Errorf("%s must be text; put its value in quotes", key.Value)
-		default:
-			*field = strings.TrimSpace(value.Value)
+	name, description := header.Get("name"), header.Get("description")
+	for _, f := range []Field{name, description} {
+		if f.Shape == List || f.Shape == Mapping {
+			return f.Line, fmt.Errorf("%s must be text; put its value in quotes", f.Key)
 		}
 	}
+	s.Name, s.Description = name.Text, description.Text
 	return 0, nil
 }

@@ -74,11 +74,16 @@ func Names(dir string) []string {
 	return names
 }
 
+var (
+	repositoryMarks = []string{".git"}
+	settingsMarks   = []string{"lens.toml", "skill-lens.toml", "skills-evals.config.json"}
+)
+
 // Project returns the repository that the absolute path dir lies in or, outside any, the nearest
 // folder with a settings file. The home folder is never a project, even when it is kept in git.
 func Project(dir string) (root string, found bool) {
-	home, _ := os.UserHomeDir()
-	for _, markers := range [][]string{{".git"}, {"lens.toml", "skill-lens.toml", "skills-evals.config.json"}} {
+	home := userHome()
+	for _, markers := range [][]string{repositoryMarks, settingsMarks} {
 		for at := dir; at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
 			for _, marker := range markers {
 				if _, err := os.Lstat(filepath.Join(at, marker)); err == nil {

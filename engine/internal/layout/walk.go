@@ -23,12 +23,18 @@ type Folder struct {
 // Walk lists the folders at or under root that may hold a skill or a suite, sorted by path. It lists
 // an evals folder but goes no deeper there. A folder reached twice is listed by the path that needs
 // the fewest symbolic links.
-func Walk(root string) ([]Folder, []eval.Problem) {
-	top, err := Real(root)
+func Walk(root string) ([]Folder, []eval.Problem) { return NewDisk().Walk(root) }
+
+// Walk is the package's Walk. The caller must not change what it returns.
+func (d *Disk) Walk(root string) ([]Folder, []eval.Problem) {
+	if root == d.walked.root && root != "" {
+		return d.walked.folders, d.walked.problems
+	}
+	top, err := d.Real(root)
 	if err != nil {
 		return nil, []eval.Problem{{Path: root, Message: Reason(err)}}
 	}
-	w := walker{root: filepath.Clean(root), seen: map[string]bool{}}
+	w := walker{disk: d, root: filepath.Clean(root), seen: map[string]bool{}}
 	w.enter(w.root, top)
 	for i := 0; i < len(w.links); i++ {
 		// A link to a folder above the root would bring in everything around it.
@@ -40,10 +46,12 @@ func Walk(root string) ([]Folder, []eval.Problem) {
 		w.problems = append(w.problems, eval.Problem{Path: root, Message: fmt.Sprintf("holds more than %d folders; name one nearer to the skills", MaxFolders)})
 	}
 	slices.SortFunc(w.folders, func(a, b Folder) int { return strings.Compare(a.Path, b.Path) })
+	d.walked.root, d.walked.folders, d.walked.problems = root, w.folders, w.problems
 	return w.folders, w.problems
 }
 
 type walker struct {
+	disk     *Disk
 	root     string
 	seen     map[string]bool
 	links    []string
@@ -56,13 +64,13 @@ func (w *walker) enter(dir, resolved string) {
 		return
 	}
 	w.seen[resolved] = true
-	entries, err := os.ReadDir(dir)
-	if err != nil {
+	l := w.disk.list(dir)
+	if err := l.err; err != nil {
 		w.problems = append(w.problems, eval.Problem{Path: dir, Message: Reason(err)})
 		return
 	}
 	var files, folders, links []string
-	for _, e := range entries {
+	for _, e := range l.entries {
 		switch name := e.Name(); {
 		case IsLitter(name):
 		case e.IsDir():
