@@ -27,18 +27,18 @@ var listKeys = []string{"evals", "cases", "test_cases", "tests", "evaluations", 
 
 func (r *reader) read() {
 	r.ids = map[[2]string]int{}
-	if project, found := layout.Project(r.home); found {
-		if file, err := layout.Real(r.file()); err == nil && !layout.Within(project, file) {
+	if project, found := r.disk.Project(r.home); found {
+		if file, err := r.disk.Real(r.file()); err == nil && !layout.Within(project, file) {
 			r.errorf(nil, "is reached by a symbolic link that leads outside the project; copy it in")
 			return
 		}
 	}
-	if pluginCaseFile(filepath.Dir(r.path)) != "" && slices.Contains(pluginCaseFiles, strings.ToLower(filepath.Base(r.path))) {
+	if slices.Contains(pluginCaseFiles, strings.ToLower(filepath.Base(r.path))) && r.pluginCaseFile(filepath.Dir(r.path)) != "" {
 		r.pluginCase()
 		return
 	}
 	top, problem := parseFile(r.file())
-	if problem != nil {
+	if r.top, r.unparsed = top, problem; problem != nil {
 		if r.likely {
 			r.report(problem)
 		}

@@ -120,7 +120,7 @@ func (r *reader) evalsFiles(d *draft, f *fields, codebase *node) {
 	case r.strict():
 		bases = r.bases(d, r.dir())
 	case r.dialect == skillsEvals:
-		bases = r.bases(d, cmp.Or(configured(r.home, "skills-evals.config.json", "fixturesDir"), filepath.Join(r.home, "evals", "fixtures")))
+		bases = r.bases(d, cmp.Or(r.configured(r.home, "skills-evals.config.json", "fixturesDir"), filepath.Join(r.home, "evals", "fixtures")))
 	}
 	for _, n := range f.all("files", "input_files", "fixtures", "attachments") {
 		r.inputFiles(d, n, bases)

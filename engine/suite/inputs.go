@@ -90,7 +90,7 @@ func (r *reader) copyIn(d *draft, files map[string]eval.File, at *node, as strin
 		return
 	}
 	c := copier{reader: r, d: d, files: files, at: at}
-	c.project, _ = layout.Project(r.home)
+	c.project, _ = r.disk.Project(r.home)
 	inside := false
 	for _, base := range bases {
 		file := filepath.Join(base, filepath.FromSlash(name))

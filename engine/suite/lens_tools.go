@@ -20,7 +20,7 @@ var (
 // libraries reads the shared tools that a suite's cases may refer to.
 func (r *reader) libraries(n *node) map[string]eval.Tool {
 	library := map[string]eval.Tool{}
-	project, inProject := layout.Project(r.home)
+	project, inProject := r.disk.Project(r.home)
 	for _, entry := range n.each() {
 		name := filepath.FromSlash(slashed(r.text(entry)))
 		info, err := os.Stat(filepath.Join(r.dir(), name))

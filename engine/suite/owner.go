@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"lens/engine/eval"
-	"lens/engine/internal/layout"
 	"lens/engine/skill"
 )
 
@@ -20,12 +19,15 @@ type owner struct {
 }
 
 func (s *search) ownerAt(dir string) (owner, bool) {
-	file := layout.MainFile(layout.Names(dir))
-	resolved, err := layout.Real(dir)
+	file := s.disk.MainFile(dir)
+	resolved, err := s.disk.Real(dir)
 	if file == "" || err != nil {
 		return owner{}, false
 	}
 	o := owner{real: resolved, dir: cmp.Or(s.reached[resolved], resolved)}
+	if o.name = s.names[o.dir]; o.name != "" {
+		return o, true
+	}
 	o.name = filepath.Base(o.dir)
 	// Whoever reads the skill reports a broken SKILL.md; its folder's name serves here.
 	if data, err := readFile(filepath.Join(dir, file), maxSuiteBytes); err == nil {
@@ -44,9 +46,9 @@ func (s *search) ownersNear(home string) []owner {
 	}
 	var found []owner
 	if userHome, _ := os.UserHomeDir(); home != userHome {
-		dirs, _ := skill.Find(home)
-		for _, dir := range dirs {
-			if o, ok := s.ownerAt(dir); ok {
+		folders, _ := s.disk.Walk(home)
+		for _, f := range folders {
+			if o, ok := s.ownerAt(f.Path); ok {
 				found = append(found, o)
 			}
 		}
@@ -58,16 +60,20 @@ func (s *search) ownersNear(home string) []owner {
 			found = s.ownersNear(parent)
 		}
 	}
-	s.owners[home] = found
+	s.owners[home], s.byName[home] = found, map[string][]owner{}
+	for _, o := range found {
+		for _, name := range slices.Compact([]string{strings.ToLower(o.name), strings.ToLower(filepath.Base(o.real))}) {
+			s.byName[home][name] = append(s.byName[home][name], o)
+		}
+	}
 	return found
 }
 
 // named picks the skills of that name. Copies installed in a dot-folder yield to their original.
 func (r *reader) named(name string) []owner {
 	name = name[strings.LastIndexAny(name, ":/")+1:] // plugin:skill
-	found := slices.DeleteFunc(slices.Clone(r.ownersNear(r.home)), func(o owner) bool {
-		return !strings.EqualFold(o.name, name) && !strings.EqualFold(filepath.Base(o.real), name)
-	})
+	r.ownersNear(r.home)
+	found := r.byName[r.home][strings.ToLower(name)]
 	originals := slices.DeleteFunc(slices.Clone(found), func(o owner) bool {
 		return strings.Contains(filepath.ToSlash(strings.TrimPrefix(o.real, r.home)), "/.")
 	})
@@ -85,7 +91,10 @@ func (r *reader) ownerOf(caseSkill *node) owner {
 		return owner{name: name}
 	}
 	near := r.ownersNear(r.home)
-	beside := slices.IndexFunc(near, func(o owner) bool { return o.real == r.home })
+	beside := -1
+	if r.disk.MainFile(r.home) != "" {
+		beside = slices.IndexFunc(near, func(o owner) bool { return o.real == r.home })
+	}
 	found := r.named(cmp.Or(name, r.hint))
 	switch {
 	case beside >= 0 && (name == "" && !r.inCases || slices.Contains(found, near[beside])):

@@ -14,17 +14,17 @@ import (
 // pluginCaseFiles make a folder a case of `claude plugin eval`. With both, the first wins.
 var pluginCaseFiles = []string{"prompt.md", "case.yaml"}
 
-func pluginCaseFile(dir string) string {
+func (s *search) pluginCaseFile(dir string) string {
 	for _, want := range pluginCaseFiles {
-		if file := fileIn(dir, want); file != "" {
+		if file := s.fileIn(dir, want); file != "" {
 			return file
 		}
 	}
 	return ""
 }
 
-func fileIn(dir, want string) string {
-	for _, name := range layout.Names(dir) {
+func (s *search) fileIn(dir, want string) string {
+	for _, name := range s.disk.Names(dir) {
 		if strings.EqualFold(name, want) {
 			return filepath.Join(dir, name)
 		}
@@ -75,10 +75,10 @@ func (r *reader) pluginCase() {
 	dir := filepath.Dir(r.path)
 	var settings, header []part
 	var prompt *node
-	if file := fileIn(dir, "case.yaml"); file != "" {
+	if file := r.fileIn(dir, "case.yaml"); file != "" {
 		settings, _ = r.open(file, "the case")
 	}
-	if file := fileIn(dir, "prompt.md"); file != "" {
+	if file := r.fileIn(dir, "prompt.md"); file != "" {
 		header, prompt = r.open(file, "the front matter")
 	}
 	graders := r.graders(dir, settings)

@@ -24,7 +24,9 @@ type reader struct {
 	*search
 	source
 
-	dialect    string // empty while the file is not known to be a suite
+	top        *node
+	unparsed   *eval.Problem // why there is no top
+	dialect    string        // empty while the file is not known to be a suite
 	suiteSkill *node
 	judgeModel string
 	otherKind  bool // its cases are about an artifact that is not a skill

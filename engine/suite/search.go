@@ -34,6 +34,9 @@ type source struct {
 	likely  bool   // it is a fault if it cannot be parsed
 	inCases bool   // it lies where skills-evals keeps its files
 	above   bool   // it lies outside the root, and counts only for the root's skills
+
+	triggersOnly bool // it is no suite, whatever it holds
+	stray        bool // it lies with no skill, and may be any tool's
 }
 
 func (s source) file() string { return filepath.Join(s.home, s.rel) }
@@ -41,68 +44,73 @@ func (s source) dir() string  { return filepath.Dir(s.file()) }
 
 // search is what one call of Find knows.
 type search struct {
-	sources []source
-	seen    map[string]bool
-	reached map[string]string // from a skill's real folder to its absolute path through the root
-	covered map[string]bool   // the values of reached
-	owners  map[string][]owner
-	inputs  map[string]eval.File // by real path, so that cases share their bytes
-	bytes   int                  // in inputs
+	disk         *layout.Disk
+	withTriggers bool
+	names        map[string]string             // of the skills already read, by absolute folder
+	byName       map[string]map[string][]owner // owners, by home and then by name in small letters
+	configs      map[[2]string]string
+	sources      []source
+	seen         map[string]bool
+	reached      map[string]string // from a skill's real folder to its absolute path through the root
+	covered      map[string]bool   // the values of reached
+	owners       map[string][]owner
+	inputs       map[string]eval.File // by real path, so that cases share their bytes
+	bytes        int                  // in inputs
 }
 
 func (s *search) covers(skillDir string) bool { return s.covered[skillDir] }
 
-func newSearch(root string) (*search, []Problem) {
-	s := &search{
+func newSearch(disk *layout.Disk) *search {
+	return &search{
+		disk: disk, names: map[string]string{}, byName: map[string]map[string][]owner{}, configs: map[[2]string]string{},
 		seen: map[string]bool{}, reached: map[string]string{}, covered: map[string]bool{},
 		owners: map[string][]owner{}, inputs: map[string]eval.File{},
 	}
+}
+
+// walk finds the sources.
+func (s *search) walk(root string) []Problem {
 	if info, err := os.Stat(root); err == nil && !info.IsDir() {
 		if !strings.EqualFold(info.Name(), layout.SkillFile) {
 			s.add(root, source{certain: true, likely: true})
-			return s, nil
+			return nil
 		}
 		root = filepath.Dir(root)
 	}
-	folders, faults := layout.Walk(root)
+	folders, faults := s.disk.Walk(root)
 	var problems []Problem
 	for _, fault := range faults {
 		problem := Problem{Problem: fault}
 		if layout.IsEvals(filepath.Base(fault.Path)) {
-			problem.SkillDirs = []string{absolute(filepath.Dir(fault.Path))}
+			problem.SkillDirs = []string{s.disk.Abs(filepath.Dir(fault.Path))}
 		}
 		problems = append(problems, problem)
 	}
 	for i, f := range folders {
 		isSkill := layout.MainFile(f.Files) != ""
-		if dir, err := layout.Real(f.Path); err == nil && isSkill {
-			s.reached[dir], s.covered[absolute(f.Path)] = absolute(f.Path), true
+		if dir, err := s.disk.Real(f.Path); err == nil && isSkill {
+			s.reached[dir], s.covered[s.disk.Abs(f.Path)] = s.disk.Abs(f.Path), true
 		}
-		if !isSkill && (layout.IsEvals(filepath.Base(absolute(f.Path))) || i == 0 && evalsAbove(absolute(f.Path)) != "") {
+		if !isSkill && (layout.IsEvals(filepath.Base(s.disk.Abs(f.Path))) || i == 0 && s.evalsAbove(s.disk.Abs(f.Path)) != "") {
 			s.evalsFolder(f.Path, 0, false)
 		} else {
 			s.plainFolder(f.Path, f.Files, false)
+		}
+		if s.withTriggers {
+			s.strayTriggers(f)
 		}
 	}
 	if len(s.reached) > 0 {
 		s.lookAbove(root)
 	}
 	slices.SortStableFunc(s.sources, func(a, b source) int { return strings.Compare(a.path, b.path) })
-	return s, problems
-}
-
-func absolute(path string) string {
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return path
-	}
-	return abs
+	return problems
 }
 
 // evalsAbove returns the evals folder that the absolute folder dir is, or lies in.
-func evalsAbove(dir string) string {
+func (s *search) evalsAbove(dir string) string {
 	for range evalsDepth + 1 {
-		if names := layout.Names(dir); layout.MainFile(names) != "" || slices.Contains(names, ".git") {
+		if _, isRepository := slices.BinarySearch(s.disk.Names(dir), ".git"); isRepository || s.disk.MainFile(dir) != "" {
 			break
 		}
 		if layout.IsEvals(filepath.Base(dir)) {
@@ -115,9 +123,9 @@ func evalsAbove(dir string) string {
 
 // add records the file at path, working out where it belongs unless src says.
 func (s *search) add(path string, src source) {
-	abs := absolute(path)
+	abs := s.disk.Abs(path)
 	dir := filepath.Dir(abs)
-	home, evals := cmp.Or(src.home, dir), evalsAbove(dir)
+	home, evals := cmp.Or(src.home, dir), s.evalsAbove(dir)
 	rounds, isRound := strings.CutSuffix(filepath.Dir(dir), "-eval")
 	switch {
 	case evals != "":
@@ -134,7 +142,7 @@ func (s *search) add(path string, src source) {
 	}
 	src.path = path
 	src.rel, _ = filepath.Rel(home, abs)
-	resolved, _ := layout.Real(home)
+	resolved, _ := s.disk.Real(home)
 	src.home = cmp.Or(resolved, home)
 	if !s.seen[src.file()] {
 		s.seen[src.file()] = true
@@ -144,7 +152,7 @@ func (s *search) add(path string, src source) {
 
 // plainFolder looks in a folder that is not an evals folder.
 func (s *search) plainFolder(dir string, names []string, above bool) {
-	if superseded(dir) {
+	if s.superseded(dir) {
 		return
 	}
 	for _, name := range names {
@@ -153,66 +161,72 @@ func (s *search) plainFolder(dir string, names []string, above bool) {
 			s.add(filepath.Join(dir, name), source{certain: certain, likely: certain || layout.MainFile(names) != "", above: above})
 		}
 	}
-	if cases := configured(dir, "skills-evals.config.json", "casesDir"); cases != "" {
-		for _, name := range layout.Names(cases) {
+	if cases := s.configured(dir, "skills-evals.config.json", "casesDir"); cases != "" {
+		for _, name := range s.disk.Names(cases) {
 			if strings.EqualFold(filepath.Ext(name), ".json") && !layout.IsLitter(name) {
-				s.add(filepath.Join(cases, name), source{home: absolute(dir), certain: true, likely: true, inCases: true, above: above})
+				s.add(filepath.Join(cases, name), source{home: s.disk.Abs(dir), certain: true, likely: true, inCases: true, above: above})
 			}
 		}
 	}
-	if evals := configured(dir, ".claude-plugin/plugin.json", "experimental", "evals"); evals != "" {
-		for _, name := range layout.Names(evals) {
-			if file := pluginCaseFile(filepath.Join(evals, name)); file != "" {
-				s.add(file, source{home: absolute(dir), certain: true, likely: true, above: above})
+	if evals := s.configured(dir, ".claude-plugin/plugin.json", "experimental", "evals"); evals != "" {
+		for _, name := range s.disk.Names(evals) {
+			if file := s.pluginCaseFile(filepath.Join(evals, name)); file != "" {
+				s.add(file, source{home: s.disk.Abs(dir), certain: true, likely: true, above: above})
 			}
 		}
 	}
 }
 
 // configured returns the folder under dir that another tool's settings name, or "".
-func configured(dir, file string, keys ...string) string {
-	n, _ := parseFile(filepath.Join(dir, file))
-	for _, key := range keys {
-		n = n.get(key)
-	}
-	if n == nil || !filepath.IsLocal(n.text) {
+func (s *search) configured(dir, file string, keys ...string) string {
+	if first, _, _ := strings.Cut(file, "/"); !slices.Contains(s.disk.Names(dir), first) {
 		return ""
 	}
-	return filepath.Join(dir, n.text)
+	setting := [2]string{dir, keys[0]}
+	if _, known := s.configs[setting]; !known {
+		n, _ := parseFile(filepath.Join(dir, file))
+		for _, key := range keys {
+			n = n.get(key)
+		}
+		if s.configs[setting] = ""; n != nil && filepath.IsLocal(n.text) {
+			s.configs[setting] = filepath.Join(dir, n.text)
+		}
+	}
+	return s.configs[setting]
 }
 
 // superseded reports whether dir is a round of Skill Eval with a later one, which keeps all its cases.
-func superseded(dir string) bool {
+func (s *search) superseded(dir string) bool {
 	round := func(name string) int {
 		n, _ := strconv.Atoi(strings.TrimPrefix(name, "v"))
 		return n
 	}
 	parent, name := filepath.Split(dir)
-	return layout.IsVersion(name) && slices.ContainsFunc(layout.Names(cmp.Or(parent, ".")), func(other string) bool {
-		return round(other) > round(name) && slices.Contains(layout.Names(filepath.Join(parent, other)), "cases.json")
+	return layout.IsVersion(name) && slices.ContainsFunc(s.disk.Names(cmp.Or(parent, ".")), func(other string) bool {
+		return round(other) > round(name) && slices.Contains(s.disk.Names(filepath.Join(parent, other)), "cases.json")
 	})
 }
 
 // evalsFolder looks in an evals folder, or one that lies depth folders into it.
 func (s *search) evalsFolder(dir string, depth int, above bool) {
-	names := layout.Names(dir)
+	names := s.disk.Names(dir)
 	if depth > 0 && (layout.MainFile(names) != "" || layout.IsResults(filepath.Base(dir), names)) {
 		return
 	}
-	if file := pluginCaseFile(dir); file != "" && !layout.IsEvals(filepath.Base(absolute(dir))) {
+	if file := s.pluginCaseFile(dir); file != "" && !layout.IsEvals(filepath.Base(s.disk.Abs(dir))) {
 		s.add(file, source{certain: true, likely: true, above: above})
 		return
 	}
-	inCases := filepath.Base(absolute(dir)) == "cases"
+	inCases := filepath.Base(s.disk.Abs(dir)) == "cases"
 	for _, name := range names {
 		path, certain := filepath.Join(dir, name), certainName.MatchString(name)
-		switch info, err := os.Stat(path); {
+		switch {
 		case strings.HasPrefix(name, ".") || layout.IsLitter(name):
-		case err == nil && info.IsDir():
+		case s.disk.IsDir(path):
 			if depth < evalsDepth && !otherFolder.MatchString(name) {
 				s.evalsFolder(path, depth+1, above)
 			}
-		case certain || layout.IsData(name) && (depth == 0 || inCases || layout.IsSuiteName(name)):
+		case certain || layout.IsData(name) && (depth == 0 || inCases || layout.IsSuiteName(name) || s.withTriggers && isTriggerName(name)):
 			s.add(path, source{certain: certain, likely: inCases || certain || !otherJSON.MatchString(name), above: above})
 		}
 	}
@@ -220,41 +234,41 @@ func (s *search) evalsFolder(dir string, depth int, above bool) {
 
 // lookAbove finds the suites that lie between root and the top of its project.
 func (s *search) lookAbove(root string) {
-	dir, err := layout.Real(root)
+	dir, err := s.disk.Real(root)
 	if err != nil {
 		return
 	}
 	// Paths stay in the user's terms unless a link lies between the root and its project.
 	shown := root
-	if dir != absolute(root) {
+	if dir != s.disk.Abs(root) {
 		shown = dir
 	}
 	s.rounds(filepath.Join(shown, "..", filepath.Base(dir)+"-eval"))
-	for top := searchTop(dir); dir != top; {
+	for top := Top(dir); dir != top; {
 		dir, shown = filepath.Dir(dir), filepath.Join(shown, "..")
-		names := layout.Names(dir)
+		names := s.disk.Names(dir)
 		s.plainFolder(shown, names, true)
 		for _, name := range names {
-			if path := filepath.Join(shown, name); layout.IsEvals(name) && layout.MainFile(layout.Names(path)) == "" {
+			if path := filepath.Join(shown, name); layout.IsEvals(name) && s.disk.MainFile(path) == "" {
 				s.evalsFolder(path, 0, true)
 			} else if name == "tests" || name == "test" {
-				s.plainFolder(path, layout.Names(path), true)
+				s.plainFolder(path, s.disk.Names(path), true)
 			}
 		}
 	}
 }
 
 func (s *search) rounds(dir string) {
-	for _, name := range layout.Names(dir) {
+	for _, name := range s.disk.Names(dir) {
 		if round := filepath.Join(dir, name); layout.IsVersion(name) {
-			s.plainFolder(round, layout.Names(round), true)
+			s.plainFolder(round, s.disk.Names(round), true)
 		}
 	}
 }
 
-// searchTop is the highest folder whose suites may be about a skill in dir. A copy of a repository
+// Top is the highest folder whose suites may be about a skill in dir. A copy of a repository
 // has no .git, and is known by its skills folder.
-func searchTop(dir string) string {
+func Top(dir string) string {
 	if project, found := layout.Project(dir); found {
 		return project
 	}

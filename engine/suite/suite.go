@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"lens/engine/eval"
+	"lens/engine/internal/layout"
+	"lens/engine/skill"
 )
 
 // Suite is one file of cases that has no errors.
@@ -35,25 +37,63 @@ func (p Problem) Concerns(skillDir string) bool { return slices.Contains(p.Skill
 // project. Root may also be a suite or a SKILL.md. A suite with an error gives problems and no
 // cases, and never hides another suite.
 func Find(root string) (suites []Suite, problems []Problem) {
-	s, problems := newSearch(root)
+	s := newSearch(layout.NewDisk())
+	problems = s.walk(root)
+	found := s.read(nil)
+	return found.Suites, append(problems, found.Problems...)
+}
+
+// Found is all that Survey finds.
+type Found struct {
+	Artifacts []*skill.Artifact
+	Suites    []Suite
+	Triggers  []TriggerSet
+	Problems  []Problem      // in suites
+	Unread    []eval.Problem // folders
+}
+
+// Survey does in one pass what Find and skill.Discover do, and reads the triggers too. Files that
+// skip picks are left out; it may be nil.
+func Survey(root string, skip func(path string) bool) Found {
+	s := newSearch(layout.NewDisk())
+	artifacts, unread := skill.DiscoverOn(s.disk, root, skip)
+	for _, a := range artifacts {
+		if a.Kind == eval.KindSkill {
+			s.names[s.disk.Abs(a.Dir())] = a.Name
+		}
+	}
+	s.withTriggers = true
+	s.walk(root)
+	found := s.read(skip)
+	found.Artifacts, found.Unread = artifacts, unread
+	return found
+}
+
+func (s *search) read(skip func(path string) bool) (found Found) {
 	for _, src := range s.sources {
+		if skip != nil && skip(src.path) {
+			continue
+		}
 		r := &reader{search: s, source: src}
 		r.read()
+		if s.withTriggers {
+			found.Triggers = append(found.Triggers, r.readTriggers()...)
+		}
 		concerned := r.concerned()
-		if src.above && !slices.ContainsFunc(concerned, s.covers) {
+		if src.triggersOnly || src.above && !slices.ContainsFunc(concerned, s.covers) {
 			continue
 		}
 		for _, e := range inOrder(r.errors) {
-			problems = append(problems, Problem{Problem: e, SkillDirs: concerned})
+			found.Problems = append(found.Problems, Problem{Problem: e, SkillDirs: concerned})
 		}
 		if len(r.errors) > 0 || r.dialect == "" {
 			continue
 		}
-		found := Suite{Path: src.path, Dialect: r.dialect, Skill: r.skillName(), Cases: r.cases, Notices: inOrder(r.notices)}
+		read := Suite{Path: src.path, Dialect: r.dialect, Skill: r.skillName(), Cases: r.cases, Notices: inOrder(r.notices)}
 		if src.above {
-			found.Cases = slices.DeleteFunc(found.Cases, func(c Case) bool { return !s.covers(c.SkillDir) })
+			read.Cases = slices.DeleteFunc(read.Cases, func(c Case) bool { return !s.covers(c.SkillDir) })
 		}
-		suites = append(suites, found)
+		found.Suites = append(found.Suites, read)
 	}
-	return suites, problems
+	return found
 }
