@@ -1,0 +1,35 @@
+package inventory
+
+import (
+	"context"
+	"errors"
+
+	"lens/engine/eval"
+	"lens/engine/skill"
+)
+
+// readSource takes stock of the skills in an archive, at a git ref or on a host. Those hold no suites.
+func readSource(ctx context.Context, spec string) (*Inventory, error) {
+	source, err := skill.OpenSource(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	ids, err := source.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	inv, idOf := &Inventory{Root: spec, Config: defaultConfig()}, map[*skill.Artifact]string{}
+	inv.Config.CoverageKinds = nil
+	inv.content = func(a *skill.Artifact) (*skill.Skill, error) { return skill.Load(ctx, source, idOf[a]) }
+	for _, id := range ids {
+		a, err := skill.Peek(ctx, source, id)
+		if problem, ok := errors.AsType[eval.Problem](err); ok {
+			inv.Findings = append(inv.Findings, FromProblem(eval.SeverityError, "skill/unreadable", problem, ""))
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		inv.Artifacts, idOf[a] = append(inv.Artifacts, a), id
+	}
+	return inv, nil
+}
