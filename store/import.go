@@ -27,10 +27,8 @@ func (s *Store) Import(ctx context.Context, in eval.Import) error {
 		if _, err := tx.Exec(`DELETE FROM results WHERE run_id = ?`, run.ID); err != nil {
 			return err
 		}
-		for _, e := range in.Entries {
-			if err := enter(tx, run.ID, e); err != nil {
-				return err
-			}
+		if err := enterAll(tx, run.ID, in.Entries); err != nil {
+			return err
 		}
 		for _, key := range in.Reviewed {
 			if err := setReviewed(tx, run.ID, key, true); err != nil {

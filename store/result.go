@@ -10,14 +10,16 @@ import (
 
 // Enter puts trials and their verdicts in their places in a run, all or none.
 func (s *Store) Enter(ctx context.Context, runID int64, entries ...eval.Entry) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
-		for _, e := range entries {
-			if err := enter(tx, runID, e); err != nil {
-				return err
-			}
+	return s.write(ctx, func(tx *sqlx.Tx) error { return enterAll(tx, runID, entries) })
+}
+
+func enterAll(tx *sqlx.Tx, runID int64, entries []eval.Entry) error {
+	for _, e := range entries {
+		if err := enter(tx, runID, e); err != nil {
+			return err
 		}
-		return touch(tx, runID)
-	})
+	}
+	return touch(tx, runID)
 }
 
 func enter(tx *sqlx.Tx, runID int64, e eval.Entry) error {
@@ -26,14 +28,11 @@ func enter(tx *sqlx.Tx, runID int64, e eval.Entry) error {
 			return err
 		}
 	}
+	if err := addVerdicts(tx, e.TrialID, e.Verdicts); err != nil {
+		return err
+	}
 	var usages []eval.Usage
-	for i := range e.Verdicts {
-		v := &e.Verdicts[i]
-		if v.ID == 0 && v.Outcome != eval.NotGraded {
-			if err := addVerdict(tx, e.TrialID, v); err != nil {
-				return err
-			}
-		}
+	for _, v := range e.Verdicts {
 		if v.Usage != nil {
 			usages = append(usages, *v.Usage)
 		}
@@ -69,4 +68,19 @@ func (s *Store) results(ctx context.Context, runID int64) (map[string][]eval.Res
 		byCase[row.CaseKey] = append(byCase[row.CaseKey], r)
 	}
 	return byCase, err
+}
+
+// Regrade swaps a run's checks and the verdicts it uses in one step, so that it is never half one
+// grading and half another. It returns eval.ErrConflict while another process is working on the run.
+func (s *Store) Regrade(ctx context.Context, run *eval.Run, entries []eval.Entry) error {
+	if err := s.claim(ctx, run.UID); err != nil {
+		return err
+	}
+	defer s.release(run.UID)
+	return s.write(ctx, func(tx *sqlx.Tx) error {
+		if err := putRun(tx, run); err != nil {
+			return err
+		}
+		return enterAll(tx, run.ID, entries)
+	})
 }

@@ -22,6 +22,22 @@ type verdictRow struct {
 	CreatedAt moment `db:"created_at"`
 }
 
+// AddVerdicts stores those of the verdicts that are new, and fills in their ids. No run uses them yet.
+func (s *Store) AddVerdicts(ctx context.Context, trialID string, verdicts []eval.Verdict) error {
+	return s.write(ctx, func(tx *sqlx.Tx) error { return addVerdicts(tx, trialID, verdicts) })
+}
+
+func addVerdicts(tx *sqlx.Tx, trialID string, verdicts []eval.Verdict) error {
+	for i, v := range verdicts {
+		if v.ID == 0 && v.Outcome != eval.NotGraded {
+			if err := addVerdict(tx, trialID, &verdicts[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func addVerdict(tx *sqlx.Tx, trialID string, v *eval.Verdict) error {
 	done, err := tx.Exec(`INSERT INTO verdicts (trial_id, check_hash, judge, outcome, reason, spans, absence, flag, usage, created_at)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,

@@ -60,7 +60,7 @@ func (s Side) Count(status eval.Status) int {
 // OfCase reviews one of the run's cases, which need not be loaded into it.
 func OfCase(run *eval.Run, rc *eval.RunCase) *Case {
 	candidate, baseline := run.Arm(eval.Candidate), run.Arm(eval.Baseline)
-	c := &Case{RunCase: rc, Key: rc.Key(), Candidate: side(rc, candidate), Baseline: side(rc, baseline)}
+	c := &Case{RunCase: rc, Key: rc.Key(), Candidate: SideOf(rc, candidate), Baseline: SideOf(rc, baseline)}
 
 	withoutSkill := slices.ContainsFunc(run.Arms, func(a eval.Arm) bool { return a.Revision.Hash == "" })
 	c.leftOut = make([]bool, len(rc.Checks))
@@ -81,7 +81,8 @@ func OfCase(run *eval.Run, rc *eval.RunCase) *Case {
 	return c
 }
 
-func side(rc *eval.RunCase, arm *eval.Arm) Side {
+// SideOf totals a case in one arm, which may be nil.
+func SideOf(rc *eval.RunCase, arm *eval.Arm) Side {
 	s := Side{Checks: make([]Tally, len(rc.Checks))}
 	if arm == nil {
 		return s

@@ -64,7 +64,8 @@ type Run struct {
 	StartedAt time.Time
 	EndedAt   time.Time // zero while it runs, and after a crash
 
-	Edition int // grows with every change to the run, its results or their overrules
+	AsOf    int64 // for a comparison, the last run that it draws on; 0 for all
+	Edition int   // grows with every change to the run, its results or their overrules
 
 	Cases []RunCase // not loaded in lists of runs
 }
@@ -78,6 +79,10 @@ func (r *Run) Arm(role Role) *Arm {
 	}
 	return nil
 }
+
+// Dated reports whether StartedAt is when the run was made. An import whose files give no date has
+// only the time at which it was imported.
+func (r *Run) Dated() bool { return r.Source == nil || !r.EndedAt.IsZero() }
 
 // Source says where an imported run came from.
 type Source struct {

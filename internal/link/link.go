@@ -44,8 +44,12 @@ func Under(run *eval.Run, path string) string {
 	if run.ID != 0 {
 		return Run(run.ID) + path
 	}
-	return With(Skill(run.Skill.ID)+"/compare"+path,
+	address := With(Skill(run.Skill.ID)+"/compare"+path,
 		"a", Ref(run.Arm(eval.Baseline).Revision), "b", Ref(run.Arm(eval.Candidate).Revision))
+	if run.AsOf != 0 {
+		address = With(address, "run", fmt.Sprint(run.AsOf))
+	}
+	return address
 }
 
 // With sets query parameters, given as name and value in turn. An empty value removes its name.
@@ -63,3 +67,6 @@ func With(address string, pairs ...string) string {
 	u.RawQuery = query.Encode()
 	return u.String()
 }
+
+// Note leads to wherever a note is shown.
+func Note(id string) string { return "/notes/" + id }

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// The formats of a report.
+const (
+	formatText = "text"
+	formatJSON = "json"
+)
+
+// format is the --format flag. It is checked as it is parsed, before anything is spent.
+type format struct {
+	name    string
+	allowed []string
+}
+
+// formatFlag adds --format, with text, json and any others that fit the command.
+func formatFlag(cmd *cobra.Command, others ...string) *format {
+	f := &format{name: formatText, allowed: append([]string{formatText, formatJSON}, others...)}
+	cmd.Flags().Var(f, "format", "what to print: "+strings.Join(f.allowed, ", "))
+	return f
+}
+
+func (f *format) String() string { return f.name }
+func (f *format) Type() string   { return "FORMAT" }
+
+func (f *format) Set(name string) error {
+	if f.name = strings.ToLower(name); !slices.Contains(f.allowed, f.name) {
+		return fmt.Errorf("choose from %s", strings.Join(f.allowed, ", "))
+	}
+	return nil
+}

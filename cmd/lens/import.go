@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"lens/engine"
+	"lens/engine/eval"
+	"lens/engine/report"
+	"lens/internal/words"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "import [PATH...]",
+		Short: "Bring other tools' results into the history",
+		Long: `Find the results that skill-creator, the agentskills.io guide, slow-powers and other tools
+leave on disk, and store them as those tools graded them. Importing again changes only what
+changed on disk. Whatever is skipped is listed with the reason.`,
+		Example: `  lens import my-skill-workspace
+  lens import . --format json`,
+		Args: arguments(0, math.MaxInt),
+	}
+	f := formatFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if len(paths) == 0 {
+			paths = []string{"."}
+		}
+		return a.importPaths(cmd.Context(), paths, f)
+	}
+	return cmd
+}
+
+func (a *app) importPaths(ctx context.Context, paths []string, f *format) error {
+	e, err := a.open(ctx, slices.ContainsFunc(paths, func(path string) bool { return engine.HasResults(ctx, path) }))
+	if err != nil {
+		return err
+	}
+	var runs []engine.Imported
+	var skipped []eval.Problem
+	var faults []error
+	for _, path := range paths {
+		found, problems, err := e.Import(ctx, path)
+		if _, aboutPath := errors.AsType[eval.Problem](err); aboutPath {
+			faults = append(faults, err)
+		} else if err != nil {
+			return err
+		}
+		for _, run := range found {
+			if !slices.ContainsFunc(runs, func(other engine.Imported) bool { return other.RunID == run.RunID }) {
+				runs = append(runs, run)
+			}
+		}
+		skipped = append(skipped, problems...)
+	}
+	if len(faults) == len(paths) {
+		return errors.Join(faults...)
+	}
+	if len(runs) == 0 && len(skipped) > 0 {
+		faults = append(faults, errors.New("nothing could be imported; mend the files that were skipped"))
+	}
+	return errors.Join(append(faults, a.reportImport(ctx, e, runs, skipped, f))...)
+}
+
+func (a *app) reportImport(ctx context.Context, e *engine.Engine, runs []engine.Imported, skipped []eval.Problem, f *format) error {
+	out := report.New(nil)
+	out.Problems = report.Problems(skipped)
+	var rows [][]painted
+	for _, run := range runs {
+		review, err := e.Review(ctx, run.RunID)
+		if err != nil {
+			return err
+		}
+		if f.name == formatText {
+			cells := a.out.row(plain, fmt.Sprint("run ", run.RunID), string(run.Change), review.Run.Source.Shown)
+			rows = append(rows, append(cells, a.out.headline(review.Overview())))
+			continue
+		}
+		full, err := report.Full(ctx, e, review)
+		if err != nil {
+			return err
+		}
+		out.Runs = append(out.Runs, full)
+	}
+	a.err.skipped(skipped)
+	if f.name == formatJSON {
+		a.out.json(out)
+	} else {
+		a.out.table("", rows)
+		a.out.line("%s", importSummary(runs))
+	}
+	return a.out.done()
+}
+
+func (p *printer) skipped(problems []eval.Problem) {
+	for _, problem := range problems {
+		p.line("%s %s", p.paint(yellow, "skipped"), problem)
+	}
+}
+
+func importSummary(runs []engine.Imported) string {
+	if len(runs) == 0 {
+		return "Found no results of other tools."
+	}
+	counts := map[engine.Change]int{}
+	for _, run := range runs {
+		counts[run.Change]++
+	}
+	return fmt.Sprintf("Found %s: %d new, %d updated, %d unchanged.",
+		words.Count(len(runs), "run"), counts[engine.Added], counts[engine.Updated], counts[engine.Unchanged])
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"lens/engine/eval"
+	"lens/engine/report"
+	"lens/internal/words"
+)
+
+func (a *app) listCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "list [PATH]",
+		Short: "List the suites and cases that lens finds",
+		Example: `  lens list
+  lens list skills --format json`,
+		Args: arguments(0, 1),
+	}
+	f := formatFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		list, err := report.ListSuites(pathIn(args))
+		if err != nil {
+			return err
+		}
+		if f.name == formatJSON {
+			a.out.json(list)
+		} else {
+			a.out.suites(list)
+		}
+		for _, p := range list.Problems {
+			a.err.line("%s", problemOf(p))
+		}
+		if len(list.Suites) == 0 && len(list.Problems) > 0 {
+			return errors.New("no suite could be read")
+		}
+		return a.out.done()
+	}
+	return cmd
+}
+
+func problemOf(p report.Problem) eval.Problem {
+	problem := eval.Problem{Path: filepath.FromSlash(p.Path), Message: p.Message}
+	if p.Line != nil {
+		problem.Line = *p.Line
+	}
+	return problem
+}
+
+func (p *printer) suites(list *report.List) {
+	cases := 0
+	for _, s := range list.Suites {
+		about := s.Dialect
+		if s.Skill != nil {
+			about = *s.Skill + " · " + about
+		}
+		p.line("%s  %s", p.paint(bold, s.Path), p.paint(dim, about))
+		var rows [][]painted
+		for _, c := range s.Cases {
+			last := p.paint(dim, words.Clip(c.Prompt, 60))
+			if len(c.Needs) > 0 {
+				last = p.paint(yellow, "needs "+strings.Join(c.Needs, "; "))
+			}
+			rows = append(rows, append(p.row(plain, words.Clip(c.ID, 48), words.Count(c.Checks, "check")), last))
+		}
+		p.table("  ", rows)
+		for _, notice := range s.Notices {
+			p.line("  %s %s", p.paint(yellow, "!"), problemOf(notice))
+		}
+		p.line("")
+		cases += len(s.Cases)
+	}
+	if len(list.Suites)+len(list.Problems) == 0 {
+		p.line("No suites here. Add one such as evals/cases.yaml beside a SKILL.md.")
+	} else if len(list.Suites) > 0 {
+		p.line("%s in %s", words.Count(cases, "case"), words.Count(len(list.Suites), "suite"))
+	}
+}

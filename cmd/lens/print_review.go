@@ -1,0 +1,179 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"lens/engine"
+	"lens/engine/compare"
+	"lens/engine/eval"
+	"lens/internal/words"
+)
+
+// quietCases is how many cases that need no attention a run lists before it only counts them.
+const quietCases = 12
+
+var verdictStyles = map[compare.Verdict]style{compare.Better: green, compare.Worse: red, compare.Incomplete: yellow}
+
+// review prints a run: the verdict, its price, the warnings, and then the cases, worst first.
+func (p *printer) review(r *engine.Review, everyCase bool) {
+	p.line("%s  %s", p.paint(bold, runTitle(r.Run)), p.paint(dim, runFacts(r.Run)))
+	if prev := r.Previous; prev != nil && (r.Comparison == nil || prev.Comparison.Baseline != r.Comparison.Baseline) {
+		p.line("")
+		p.line("%s", p.paint(dim, "Against "+prev.Comparison.Baseline+", from stored trials"))
+		p.verdict(prev.Run, &prev.Summary)
+		if prev.WorstTitle != "" {
+			p.line("  Worst regression: %s", words.Quote(prev.WorstTitle))
+		}
+		p.warnings(prev.Run.Warnings)
+		if r.Comparison != nil {
+			p.line("")
+			p.line("%s", p.paint(dim, "Against "+compare.ArmWords(r.Run, *r.Run.Arm(eval.Baseline))))
+		}
+	}
+	if r.Previous == nil || r.Comparison == nil || r.Previous.Comparison.Baseline == r.Comparison.Baseline {
+		p.line("")
+	}
+	p.verdict(r.Run, &r.Summary)
+	p.arms(r)
+	if len(r.Warnings) > 0 {
+		p.line("")
+		p.warnings(r.Warnings)
+	}
+	p.cases(r, everyCase)
+}
+
+func runTitle(r *eval.Run) string {
+	title := r.Skill.Name
+	if arm := r.Arm(eval.Candidate); arm != nil {
+		if title += " "; r.ID == 0 {
+			title += r.Arm(eval.Baseline).Revision.Name() + " → "
+		}
+		title += arm.Revision.Name()
+	}
+	return title
+}
+
+func runFacts(r *eval.Run) string {
+	var facts []string
+	if r.ID != 0 {
+		facts = append(facts, fmt.Sprintf("run %d", r.ID))
+	}
+	if r.Source != nil && r.ID != 0 {
+		facts = append(facts, "from "+r.Source.Origin)
+	}
+	if r.Setup.Model != "" {
+		facts = append(facts, r.Setup.Model)
+	}
+	return strings.Join(facts, " · ")
+}
+
+func (p *printer) verdict(run *eval.Run, s *compare.Summary) {
+	title, detail := s.Headline(run)
+	c := s.Comparison
+	if c == nil {
+		p.line("%s %s", p.paint(bold, title+":"), detail)
+		return
+	}
+	p.line("%s %s", p.paint(cmp.Or(verdictStyles[c.Verdict], bold), title+":"), detail)
+	if c.Verdict == compare.Incomplete {
+		return
+	}
+	p.line("  %s", strings.TrimSuffix(c.Scores()+": "+s.Moves(), ": "))
+	if c.Similar != nil && run.AsOf == 0 {
+		p.line("  On prompts like these: between %s and %s", words.Points(c.Similar.Low), words.Points(c.Similar.High))
+	}
+	if advice := c.Advice(); advice != "" {
+		p.line("  %s", advice)
+	}
+}
+
+func (p *printer) arms(r *engine.Review) {
+	if len(r.Arms) == 0 {
+		return
+	}
+	rows := [][]painted{p.row(dim, "", "score", "checks", "graded", "tokens/trial", "time/trial", "cost", "")}
+	var judged []eval.Usage
+	for i := len(r.Arms) - 1; i >= 0; i-- {
+		arm, reused := r.Arms[i], ""
+		if arm.Cached > 0 && r.Run.ID != 0 {
+			reused = fmt.Sprintf("%d reused, from %s", arm.Cached, words.Ago(arm.CachedSince))
+		}
+		price := arm.PerTrial()
+		rows = append(rows, append(p.row(plain, compare.ArmWords(r.Run, r.Run.Arms[i]), words.Score(arm.Mean()),
+			fmt.Sprintf("%d/%d", arm.Checks.Passed, arm.Checks.Graded()), fmt.Sprintf("%d/%d", arm.Graded, arm.Trials),
+			words.Tokens(price.Tokens), words.Time(price.Milliseconds), words.Dollars(arm.Usage.CostUSD)), p.paint(dim, reused)))
+		if arm.Judge != nil {
+			judged = append(judged, *arm.Judge)
+		}
+	}
+	p.line("")
+	p.table("  ", rows)
+	if len(judged) > 0 {
+		total := eval.Total(judged...)
+		p.line("  %s", p.paint(dim, fmt.Sprintf("The judge, %s: tokens %s, cost %s", r.Run.Judge.Model, words.Tokens(total.Tokens), words.Dollars(total.CostUSD))))
+	}
+}
+
+func (p *printer) warnings(warnings []eval.Warning) {
+	for _, w := range warnings {
+		p.line("  %s %s", p.paint(yellow, "!"), w.Message)
+	}
+}
+
+var labelStyles = map[compare.Label]style{compare.Regressed: red, compare.Fixed: green, compare.Flaky: yellow, compare.Unchanged: dim}
+
+func (p *printer) cases(r *engine.Review, every bool) {
+	var rows [][]painted
+	quiet := 0
+	for _, c := range r.Queue() {
+		if u := c.Urgency(); u == compare.UrgentFixed || u == compare.UrgentNone {
+			if quiet++; quiet > quietCases && !every {
+				continue
+			}
+		}
+		delta, trials := "", p.trials(c.Candidate.Results)
+		if c.Delta != nil {
+			delta = words.Points(*c.Delta)
+		}
+		if len(c.Baseline.Results) > 0 {
+			trials = p.trials(c.Baseline.Results) + " → " + trials
+		}
+		story := c.Story()
+		if c.Skipped != "" {
+			story = "skipped: " + story
+		}
+		if c.Fault != nil {
+			story += " (likely the " + string(c.Fault.In) + ")"
+		}
+		rows = append(rows, []painted{
+			p.paint(labelStyles[c.Label], string(c.Label)), p.paint(plain, words.Clip(c.Title(), 48)), trials,
+			p.paint(plain, delta), p.paint(dim, story),
+		})
+	}
+	if len(rows) == 0 {
+		return
+	}
+	p.line("")
+	p.table("  ", rows)
+	if quiet > quietCases && !every {
+		p.line("  %s", p.paint(dim, fmt.Sprintf("and %d more with no failure; lens show %d lists them all", quiet-quietCases, r.Run.ID)))
+	}
+}
+
+var statusSigns = map[eval.Status]struct {
+	sign  string
+	style style
+}{
+	eval.Passed: {"✓", green}, eval.Failed: {"✗", red}, eval.Errored: {"!", yellow}, eval.Unverified: {"?", yellow}, eval.Ungraded: {"–", dim},
+}
+
+func (p *printer) trials(results []eval.Result) painted {
+	var signs painted
+	for _, r := range results {
+		s := statusSigns[r.Status()]
+		signs += p.paint(s.style, s.sign)
+	}
+	return signs
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"lens/engine"
+	"lens/engine/report"
+)
+
+type runOptions struct {
+	format      *format
+	tags, cases []string
+	fresh       bool
+	dryRun, yes bool
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var o runOptions
+	cmd := &cobra.Command{
+		Use:   "run [PATH]",
+		Short: "Run a skill's cases with and without it, and say whether it helps",
+		Long: `Answer each case with the skill and with a baseline, grade both, and print a verdict.
+PATH is a skill, a folder of skills or a repository.
+
+Trials are stored as they end and reused while nothing they depend on changes. So an
+edit pays only for the candidate, and an interrupted run goes on where it stopped.`,
+		Example: `  lens run --model gpt-5-mini
+  lens run skills/pdf --base-url http://localhost:11434/v1 --model qwen3
+  lens run --model gpt-5-mini --baseline git:main --yes --format json
+  lens run --model gpt-5-mini --case 'refund*' --repeat 6 --dry-run`,
+		Args: arguments(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := settings(cmd, pathIn(args))
+			if err != nil {
+				return err
+			}
+			s.Cases, s.Fresh = o.cases, o.fresh
+			for _, tag := range o.tags {
+				s.Tags = append(s.Tags, strings.TrimSpace(tag))
+			}
+			return a.run(cmd.Context(), pathIn(args), s, o)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	agentFlags(cmd)
+	flags.String("baseline", "", "compare with `WHAT`: none (no skill; the default), previous, vN, a label, git:REF, or off")
+	flags.String("repeat", "", "answer each case `N` times in each arm (default the case's own, else 3)")
+	flags.StringArrayVar(&o.cases, "case", nil, "run only the cases with this `NAME`, which may be a glob; repeatable")
+	flags.StringSliceVar(&o.tags, "tag", nil, "run only the cases with this `TAG`; repeatable")
+	flags.BoolVar(&o.fresh, "fresh", false, "reuse no trial from other runs")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "print the plan and stop")
+	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask before spending")
+	endpointFlags(cmd)
+	gateFlags(cmd)
+	o.format = formatFlag(cmd)
+	return cmd
+}
+
+func (a *app) run(ctx context.Context, path string, s engine.Settings, o runOptions) error {
+	e, err := a.read(ctx)
+	if err != nil {
+		return err
+	}
+	plan, err := e.Plan(ctx, path, s)
+	if err != nil {
+		return err
+	}
+	if o.dryRun {
+		return a.dryRun(plan, o.format)
+	}
+	if err := plan.Blocked(); err != nil {
+		return err
+	}
+	a.err.plan(plan)
+	if !o.yes && !plan.Free() {
+		if !a.interactive() {
+			return errors.New("there is no terminal to ask on; add --yes to carry out this plan")
+		}
+		if err := a.confirm(ctx, "Run this?"); err != nil {
+			return err
+		}
+	}
+	if len(plan.Runs) > 0 {
+		if e, err = a.write(ctx); err != nil {
+			return err
+		}
+	}
+	return a.execute(ctx, e, plan, o.format)
+}
+
+func (a *app) dryRun(plan *engine.Plan, f *format) error {
+	if f.name == formatJSON {
+		a.out.json(report.DryRun(plan))
+		return a.out.done()
+	}
+	a.out.plan(plan)
+	if err := plan.Blocked(); err != nil {
+		a.out.line("%s %s", a.out.paint(yellow, "!"), err)
+	}
+	a.out.line("Dry run: nothing was sent or stored.")
+	return a.out.done()
+}

@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lens/engine/eval"
+	"lens/engine/run"
+	"lens/engine/skill"
+)
+
+// maxCommitsBack is how far "previous" looks in git when the history has no earlier revision.
+const maxCommitsBack = "50"
+
+// arms returns the working folder as the candidate and, unless it is off, the baseline. A revision that
+// the history has not seen gets the number that it will be stored under.
+func (e *Engine) arms(ctx context.Context, s *subject, baseline string) ([]run.Arm, error) {
+	stored, err := e.History.Revisions(ctx, s.ID)
+	if err != nil {
+		return nil, err
+	}
+	arms := []run.Arm{armOf("with_skill", eval.Candidate, s.content)}
+	switch baseline {
+	case baselineOff:
+	case eval.NoSkill:
+		arms = append(arms, run.Arm{Arm: eval.Arm{Name: "without_skill", Role: eval.Baseline}})
+	default:
+		content, err := e.baselineContent(ctx, s, baseline, stored, arms[0].Revision.Hash)
+		if err != nil {
+			return nil, fmt.Errorf("%s: baseline %s: %w", s.Name, baseline, err)
+		}
+		arms = append(arms, armOf("old_skill", eval.Baseline, content))
+	}
+	for i := range slices.Backward(arms) {
+		if r := &arms[i].Revision; r.Hash != "" {
+			stored = numberRevision(stored, r)
+		}
+	}
+	return arms, nil
+}
+
+func numberRevision(stored []eval.Revision, r *eval.Revision) []eval.Revision {
+	highest := 0
+	for _, other := range stored {
+		if other.Hash == r.Hash {
+			r.Number, r.Label = other.Number, other.Label
+			return stored
+		}
+		highest = max(highest, other.Number)
+	}
+	r.Number = highest + 1
+	return append(stored, *r)
+}
+
+func (e *Engine) baselineContent(ctx context.Context, s *subject, baseline string, stored []eval.Revision, current string) (*skill.Skill, error) {
+	if ref, ok := strings.CutPrefix(baseline, baselineGit); ok {
+		return skill.ReadGit(ctx, s.dir, ref)
+	}
+	if baseline == baselinePrevious {
+		var err error
+		if baseline, err = e.lastOther(ctx, s.ID, stored, current); err != nil {
+			return nil, err
+		}
+		if baseline == "" {
+			return lastOtherInGit(ctx, s.dir, current)
+		}
+	}
+	revision, err := findRevision(stored, baseline)
+	if err != nil {
+		return nil, err
+	}
+	if len(revision.Files) == 0 {
+		return nil, fmt.Errorf("%s was imported without its files, so it cannot be run; use none, a vN or git:REF", revision.Name())
+	}
+	if err := e.History.Fill(ctx, revision.Files); err != nil {
+		return nil, err
+	}
+	return skill.Parse(revision.Files, filepath.Base(s.dir))
+}
+
+// lastOther names the revision that was run last, or else recorded last, other than the current one.
+func (e *Engine) lastOther(ctx context.Context, skillID int64, stored []eval.Revision, current string) (string, error) {
+	runs, err := e.History.Runs(ctx, skillID)
+	if err != nil {
+		return "", err
+	}
+	candidates := slices.Clone(stored)
+	for _, r := range runs {
+		if arm := r.Arm(eval.Candidate); arm != nil {
+			candidates = append(candidates, arm.Revision)
+		}
+	}
+	for _, r := range slices.Backward(candidates) {
+		if r.Number > 0 && r.Hash != current {
+			return r.Name(), nil
+		}
+	}
+	return "", nil
+}
+
+// lastOtherInGit serves a fresh clone, as in CI, which has commits but no history.
+func lastOtherInGit(ctx context.Context, dir, current string) (*skill.Skill, error) {
+	// Outside a repository git fails and lists nothing, which the message below covers.
+	commits, _ := exec.CommandContext(ctx, "git", "-C", dir, "log", "-n", maxCommitsBack, "--format=%H", "--", ".").Output()
+	for commit := range strings.FieldsSeq(string(commits)) {
+		if content, err := skill.ReadGit(ctx, dir, commit); err == nil && eval.NewRevision(content.Files).Hash != current {
+			return content, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no earlier revision in the history or in git; run once or use lens snapshot before you edit, or use --baseline %s", eval.NoSkill)
+}

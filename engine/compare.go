@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"lens/engine/compare"
+	"lens/engine/eval"
+)
+
+// Compare sets revision b against revision a, on the trials that the history already holds. With a
+// run's id as asOf, it uses only that run and those before it.
+func (e *Engine) Compare(ctx context.Context, skillID int64, a, b string, asOf int64) (*Review, error) {
+	stored, err := e.History.Revisions(ctx, skillID)
+	if err != nil {
+		return nil, err
+	}
+	baseline, err := findRevision(stored, a)
+	if err != nil {
+		return nil, err
+	}
+	candidate, err := findRevision(stored, b)
+	if err != nil {
+		return nil, err
+	}
+	if baseline.Hash == candidate.Hash {
+		return nil, missing("both sides are %s; name two different revisions", candidate.Name())
+	}
+	runs, err := e.Runs(ctx, skillID)
+	if err != nil {
+		return nil, err
+	}
+	if asOf != 0 {
+		at := slices.IndexFunc(runs, func(r *eval.Run) bool { return r.ID == asOf })
+		if at < 0 {
+			return nil, missing("this skill has no run %d", asOf)
+		}
+		runs = runs[:at+1]
+	}
+	before, after, err := records(runs, baseline, candidate)
+	if err != nil {
+		return nil, err
+	}
+	across, err := e.across(ctx, before, after)
+	if err != nil {
+		return nil, err
+	}
+	across.AsOf = asOf
+	return &Review{Review: compare.Of(across)}, nil
+}
+
+// Gate applies the settings' gate to a review.
+func Gate(review *Review, settings Settings) []compare.Reason {
+	return review.Gate(settings.rules(review.Run.Skill))
+}
+
+func (e *Engine) across(ctx context.Context, before, after compare.Record) (*eval.Run, error) {
+	for _, record := range []compare.Record{before, after} {
+		for i, arm := range record.Arms {
+			if arm.Run.Cases != nil {
+				continue
+			}
+			// A copy, so that a long list of runs does not come to hold all their cases.
+			loaded := *arm.Run
+			var err error
+			if loaded.Cases, err = e.History.Cases(ctx, loaded.ID); err != nil {
+				return nil, err
+			}
+			record.Arms[i].Run = &loaded
+		}
+	}
+	return compare.Across(before, after), nil
+}
+
+// records picks the runs that stand for each revision: the newest, under a setup that both have
+// been run with if there is one.
+func records(runs []*eval.Run, a, b eval.Revision) (before, after compare.Record, err error) {
+	as, bs := armsOf(runs, a), armsOf(runs, b)
+	if len(as) == 0 {
+		return before, after, neverRun(a)
+	}
+	if len(bs) == 0 {
+		return before, after, neverRun(b)
+	}
+	firstA, firstB := 0, 0
+	for j, arm := range bs {
+		i := slices.IndexFunc(as, func(other compare.RunArm) bool { return other.Run.ID == arm.Run.ID })
+		if i < 0 {
+			i = slices.IndexFunc(as, func(other compare.RunArm) bool { return sameSetup(other.Run, arm.Run) })
+		}
+		if i >= 0 {
+			firstA, firstB = i, j
+			break
+		}
+	}
+	a.Files, b.Files = nil, nil
+	return compare.Record{Revision: a, Arms: covering(as[firstA:])}, compare.Record{Revision: b, Arms: covering(bs[firstB:])}, nil
+}
+
+func sameSetup(a, b *eval.Run) bool {
+	return a.Setup == b.Setup && (a.Source == nil) == (b.Source == nil)
+}
+
+func neverRun(r eval.Revision) error {
+	return notFound(fmt.Sprintf("%s has no trials to compare yet; lens run --baseline %s makes them", r.Name(), r.Name()))
+}
+
+// armsOf lists the revision's arms, newest first.
+func armsOf(runs []*eval.Run, r eval.Revision) []compare.RunArm {
+	var arms []compare.RunArm
+	for _, run := range slices.Backward(runs) {
+		if i := slices.IndexFunc(run.Arms, func(arm eval.Arm) bool { return arm.Revision.Hash == r.Hash }); i >= 0 {
+			arms = append(arms, compare.RunArm{Run: run, Arm: run.Arms[i].Name})
+		}
+	}
+	return arms
+}
+
+// covering goes back under the first arm's setup until it meets a run that finished the whole suite.
+func covering(arms []compare.RunArm) []compare.RunArm {
+	var used []compare.RunArm
+	for _, arm := range arms {
+		if !sameSetup(arm.Run, arms[0].Run) {
+			continue
+		}
+		if used = append(used, arm); arm.Run.Status == eval.Done && !arm.Run.Partial {
+			break
+		}
+	}
+	return used
+}

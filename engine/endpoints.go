@@ -1,0 +1,138 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lens/engine/agent"
+	"lens/engine/eval"
+	"lens/engine/internal/price"
+	"lens/engine/run"
+)
+
+// cast is who answers and who judges in one command.
+type cast struct {
+	settings *Settings
+	grading  run.Grading
+	// blocked is why no request can be made. It waits until one is needed, since a dry run and a
+	// cached one need no key.
+	blocked error
+}
+
+func newCast(s *Settings) *cast {
+	return &cast{settings: s, grading: run.Grading{Judges: map[string]agent.Model{}, Price: s.price}}
+}
+
+func (c *cast) agent(model string) (agent.Agent, error) {
+	s := c.settings
+	if s.Agent != "openai" {
+		return nil, fmt.Errorf("unknown agent %q; use openai, which talks to any OpenAI-compatible endpoint", s.Agent)
+	}
+	return c.connect(agent.Endpoint{BaseURL: s.BaseURL, Key: s.keyFor(s.BaseURL, s.urlFromFile), Model: model, Temperature: s.Temperature})
+}
+
+// assignJudges returns the case with a judge named in each rubric: the one asked for, else the suite's,
+// else the settings file's, else the fallback.
+func (c *cast) assignJudges(in eval.Case, fallback string) (eval.Case, error) {
+	in.Checks = slices.Clone(in.Checks)
+	for i, check := range in.Checks {
+		if check.Rubric == nil {
+			continue
+		}
+		rubric := *check.Rubric
+		rubric.Model = cmp.Or(c.settings.JudgeModel, provider.ReplaceAllString(rubric.Model, ""), c.settings.defaultJudge, fallback)
+		in.Checks[i].Rubric = &rubric
+		if err := c.addJudge(rubric.Model); err != nil {
+			return in, err
+		}
+	}
+	return in, nil
+}
+
+func (c *cast) addJudge(model string) error {
+	if c.grading.Judges[model] != nil {
+		return nil
+	}
+	s := c.settings
+	url, fromFile := s.BaseURL, s.urlFromFile
+	if s.JudgeBaseURL != "" {
+		url, fromFile = s.JudgeBaseURL, s.judgeURLFromFile
+	}
+	key := s.keyFor(url, fromFile)
+	if s.judgeKey != "" && !withholds(url, fromFile) {
+		key = s.judgeKey
+	}
+	judge, err := c.connect(agent.Endpoint{BaseURL: url, Key: key, Model: model, Temperature: s.JudgeTemp})
+	if err != nil {
+		return err
+	}
+	c.grading.Judges[model], c.grading.Endpoint = judge, judge.Setup().Endpoint
+	return nil
+}
+
+func (c *cast) connect(endpoint agent.Endpoint) (*agent.OpenAI, error) {
+	endpoint.Retries = c.settings.Retries
+	model, err := agent.NewOpenAI(endpoint)
+	if err != nil && endpoint.Key == "" {
+		c.blocked, endpoint.Key = err, "never sent"
+		return agent.NewOpenAI(endpoint)
+	}
+	return model, err
+}
+
+func withholds(url string, fromFile bool) bool {
+	return fromFile && !strings.HasPrefix(url, "https://api.openai.com/")
+}
+
+func (s *Settings) keyFor(url string, fromFile bool) string {
+	if withholds(url, fromFile) {
+		return ""
+	}
+	return s.key
+}
+
+// keyNotice says why a key that is set will not be sent, or returns "".
+func (s *Settings) keyNotice() string {
+	flag := "--base-url"
+	switch {
+	case s.key != "" && withholds(s.BaseURL, s.urlFromFile):
+	case s.key+s.judgeKey != "" && withholds(s.JudgeBaseURL, s.judgeURLFromFile):
+		flag = "--judge-base-url"
+	default:
+		return ""
+	}
+	return fmt.Sprintf("Your key is not sent to an endpoint that only %s names. To send it, give that endpoint with %s.", filepath.Base(s.File), flag)
+}
+
+func (s *Settings) price(endpoint, model string, usage eval.Usage) *float64 {
+	for name, p := range s.Prices {
+		if strings.EqualFold(name, model) {
+			return price.Rate{Input: p.Input, CachedInput: *cmp.Or(p.CachedInput, &p.Input), Output: p.Output}.Cost(usage)
+		}
+	}
+	if rate, ok := price.Lookup(endpoint, model); ok {
+		return rate.Cost(usage)
+	}
+	return nil
+}
+
+// noModel picks nothing for the user, since a model costs money. It lists what would work here.
+func (s *Settings) noModel() error {
+	ways := []string{"no model is named. Give one with --model, LENS_MODEL or lens.toml:"}
+	switch {
+	case s.BaseURL != "":
+		ways = append(ways, "  lens run --model NAME    # a model of the endpoint that is already set")
+	case s.key != "":
+		ways = append(ways, "  lens run --model gpt-5-mini    # OpenAI, with the OPENAI_API_KEY that is set")
+	default:
+		ways = append(ways, "  OPENAI_API_KEY=… lens run --model gpt-5-mini    # OpenAI")
+	}
+	if s.BaseURL == "" {
+		ways = append(ways, "  lens run --base-url http://localhost:11434/v1 --model NAME    # Ollama, or any compatible server")
+	}
+	return errors.New(strings.Join(append(ways, "  lens ui --demo    # look around with no model at all"), "\n"))
+}

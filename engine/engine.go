@@ -1,0 +1,143 @@
+// Package engine holds the use cases of lens, written once for the command line, the dashboard and
+// programs that embed it.
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"lens/engine/eval"
+	"lens/engine/run"
+)
+
+// History is what the engine needs of the store.
+type History interface {
+	run.History
+
+	Skills(ctx context.Context) ([]eval.Skill, error)
+	PutSkill(ctx context.Context, skill *eval.Skill) error
+	Revisions(ctx context.Context, skillID int64) ([]eval.Revision, error)
+	PutRevision(ctx context.Context, skillID int64, r *eval.Revision) error
+	Run(ctx context.Context, id int64) (*eval.Run, error)
+	Summary(ctx context.Context, runID int64, stamp string) ([]byte, error)
+	PutSummary(ctx context.Context, runID int64, stamp string, body []byte) error
+	Notes(ctx context.Context, skillID int64) ([]eval.Note, error)
+	Overrules(ctx context.Context, trialID string) ([]eval.Overrule, error)
+
+	RunFrom(ctx context.Context, origin string) (*eval.Run, error)
+	Import(ctx context.Context, in eval.Import) error
+	SetSource(ctx context.Context, runID int64, source *eval.Source) error
+}
+
+// Engine works on one history.
+type Engine struct {
+	History History
+	// Project is the folder that skills' paths are relative to, so that it can be moved or cloned.
+	Project string
+}
+
+// Home is where a history is kept.
+type Home struct {
+	Project  string
+	Database string
+}
+
+const homeFolder = ".lens"
+
+// FindHome returns the nearest folder at or above dir that has a history or is a repository's root,
+// else dir itself. A database that is named overrides the file, but not the project.
+func FindHome(dir, database string) (Home, error) {
+	dir, err := realPath(dir)
+	if err != nil {
+		return Home{}, err
+	}
+	project := nearest(dir, filepath.Join(homeFolder, "lens.db"), ".git")
+	if project == "" {
+		project = dir
+	}
+	if database == "" {
+		return Home{project, filepath.Join(project, homeFolder, "lens.db")}, nil
+	}
+	database, err = filepath.Abs(database)
+	if folder := filepath.Dir(database); filepath.Base(folder) == homeFolder {
+		// It belongs to the project around it, from wherever it is opened.
+		if owner, err := realPath(filepath.Dir(folder)); err == nil {
+			project = owner
+		}
+	}
+	return Home{project, database}, err
+}
+
+// Prepare makes the folder for a new history, which ignores itself in git, and reports whether the history is new.
+func (h Home) Prepare() (isNew bool, err error) {
+	if exists(h.Database) {
+		return false, nil
+	}
+	folder := filepath.Dir(h.Database)
+	if filepath.Base(folder) != homeFolder {
+		return true, nil
+	}
+	if err = os.MkdirAll(folder, 0o755); err == nil {
+		err = os.WriteFile(filepath.Join(folder, ".gitignore"), []byte("*\n"), 0o644)
+	}
+	if err != nil {
+		return false, fmt.Errorf("cannot make the history: %w; name another place with --db", err)
+	}
+	return true, nil
+}
+
+// nearest returns the first folder at or above dir that holds one of the names, or "".
+func nearest(dir string, names ...string) string {
+	for {
+		for _, name := range names {
+			if exists(filepath.Join(dir, name)) {
+				return dir
+			}
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func realPath(path string) (string, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := filepath.EvalSymlinks(abs)
+	if os.IsNotExist(err) {
+		return "", eval.Problem{Path: path, Message: "there is no such file or folder"}
+	}
+	return resolved, err
+}
+
+// storedPath is how the history knows a place on disk, by whatever path it was reached.
+func (e *Engine) storedPath(path string) (string, error) {
+	path, err := realPath(path)
+	if err != nil {
+		return "", err
+	}
+	if rel, err := filepath.Rel(e.Project, path); err == nil && filepath.IsLocal(rel) {
+		path = rel
+	}
+	return filepath.ToSlash(path), nil
+}
+
+// Dir returns the folder that a skill was last seen in.
+func (e *Engine) Dir(skill eval.Skill) string {
+	dir := filepath.FromSlash(skill.Path)
+	if filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(e.Project, dir)
+}

@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"lens/engine/eval"
+	"lens/internal/words"
+)
+
+// notFound is eval.ErrNotFound in words that say what there is instead.
+type notFound string
+
+func (e notFound) Error() string { return string(e) }
+func (notFound) Unwrap() error   { return eval.ErrNotFound }
+
+func missing(format string, args ...any) error { return notFound(fmt.Sprintf(format, args...)) }
+
+// FindSkill returns the skill with the name, or at the path. A name that several share is an error
+// that lists their paths.
+func (e *Engine) FindSkill(ctx context.Context, name string) (eval.Skill, error) {
+	skills, err := e.History.Skills(ctx)
+	if err != nil {
+		return eval.Skill{}, err
+	}
+	onDisk, _ := e.storedPath(name) // a name need not be a path
+	var named, placed []eval.Skill
+	var names []string
+	for _, s := range skills {
+		names = append(names, s.Name)
+		if strings.EqualFold(s.Name, name) {
+			named = append(named, s)
+		}
+		if s.Path == onDisk || s.Path == path.Clean(name) {
+			placed = append(placed, s)
+		}
+	}
+	switch {
+	case len(named) == 1:
+		return named[0], nil
+	case len(named) > 1:
+		var paths []string
+		for _, s := range named {
+			paths = append(paths, "  ./"+s.Path)
+		}
+		list := strings.ReplaceAll(strings.Join(paths, "\n"), ".//", "/")
+		return eval.Skill{}, fmt.Errorf("%d skills are named %s; give one of these paths instead:\n%s", len(named), name, list)
+	case len(placed) > 0:
+		return placed[0], nil
+	case len(skills) == 0:
+		return eval.Skill{}, missing("the history is empty; start with lens run or lens import")
+	default:
+		return eval.Skill{}, missing("the history has no skill %q; it has %s", name, words.Some(slices.Compact(names)))
+	}
+}
+
+// Skill returns the skill with the id.
+func (e *Engine) Skill(ctx context.Context, id int64) (eval.Skill, error) {
+	skills, err := e.History.Skills(ctx)
+	if i := slices.IndexFunc(skills, func(s eval.Skill) bool { return s.ID == id }); i >= 0 {
+		return skills[i], nil
+	}
+	return eval.Skill{}, cmp.Or(err, missing("there is no skill %d in this history", id))
+}
+
+// Revision returns a skill's revision by its vN, its label or the start of its hash, with its files'
+// content. "none" is the zero revision.
+func (e *Engine) Revision(ctx context.Context, skillID int64, ref string) (eval.Revision, error) {
+	stored, err := e.History.Revisions(ctx, skillID)
+	if err != nil {
+		return eval.Revision{}, err
+	}
+	revision, err := findRevision(stored, ref)
+	if err != nil {
+		return revision, err
+	}
+	return revision, e.History.Fill(ctx, revision.Files)
+}
+
+func findRevision(stored []eval.Revision, ref string) (eval.Revision, error) {
+	if strings.EqualFold(ref, eval.NoSkill) {
+		return eval.Revision{}, nil
+	}
+	for _, matches := range []func(eval.Revision) bool{
+		func(r eval.Revision) bool { return r.Number > 0 && strings.EqualFold(r.Name(), ref) },
+		func(r eval.Revision) bool { return ref != "" && r.Label == ref },
+		func(r eval.Revision) bool { return ref != "" && strings.EqualFold(r.Label, ref) },
+		func(r eval.Revision) bool { return len(ref) >= 6 && strings.HasPrefix(r.Hash, ref) },
+	} {
+		found := slices.DeleteFunc(slices.Clone(stored), func(r eval.Revision) bool { return !matches(r) })
+		if len(found) == 1 {
+			return found[0], nil
+		}
+		if len(found) > 1 {
+			var hashes []string
+			for _, r := range found {
+				hashes = append(hashes, r.Hash[:12])
+			}
+			return eval.Revision{}, fmt.Errorf("%d revisions are called %s; give one by its hash: %s", len(found), ref, strings.Join(hashes, ", "))
+		}
+	}
+	names := []string{eval.NoSkill}
+	for _, r := range stored {
+		names = append(names, r.Name())
+	}
+	return eval.Revision{}, missing("there is no revision %q; choose from %s", ref, strings.Join(names, ", "))
+}
+
+// Runs lists a skill's runs as its story goes: imported iterations by their numbers, then lens's own.
+func (e *Engine) Runs(ctx context.Context, skillID int64) ([]*eval.Run, error) {
+	runs, err := e.History.Runs(ctx, skillID)
+	order := make(map[*eval.Run]string, len(runs))
+	for _, r := range runs {
+		switch {
+		case r.Source == nil:
+			order[r] = "3"
+		case isIteration(r):
+			order[r] = "2" + digits.ReplaceAllStringFunc(r.Source.Origin, func(n string) string { return fmt.Sprintf("%020s", n) })
+		default:
+			order[r] = "1" + r.Source.Origin
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b *eval.Run) int { return cmp.Compare(order[a], order[b]) })
+	return runs, err
+}
+
+var (
+	digits    = regexp.MustCompile(`\d+`)
+	iteration = regexp.MustCompile(`(?i)^(iteration|iter|round|v)?[-_ ]?\d`)
+)
+
+func isIteration(r *eval.Run) bool { return iteration.MatchString(path.Base(r.Source.Origin)) }
+
+// LatestRun returns the id of the newest run that lens made itself.
+func (e *Engine) LatestRun(ctx context.Context) (int64, error) {
+	skills, err := e.History.Skills(ctx)
+	if err != nil {
+		return 0, err
+	}
+	var latest int64
+	for _, s := range skills {
+		runs, err := e.History.Runs(ctx, s.ID)
+		if err != nil {
+			return 0, err
+		}
+		for _, r := range runs {
+			if r.Source == nil {
+				latest = max(latest, r.ID)
+			}
+		}
+	}
+	if latest == 0 {
+		return 0, missing("lens has made no run here yet; start with lens run")
+	}
+	return latest, nil
+}

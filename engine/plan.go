@@ -1,0 +1,211 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lens/engine/agent"
+	"lens/engine/compare"
+	"lens/engine/eval"
+	"lens/engine/run"
+	"lens/internal/words"
+)
+
+// Plan is all that a command will do, known before anything is spent or written.
+type Plan struct {
+	Runs    []*run.Plan // one for each skill and model
+	NoCases []string    // skills that have no cases
+	Notices []string
+
+	settings Settings
+	blocked  error
+	filtered bool // the filters left some skill with nothing to run
+}
+
+// Plan checks every skill at or under path and its suites, and works out what a run would need.
+// Faults in those files come back together, as eval.Problems.
+func (e *Engine) Plan(ctx context.Context, path string, settings Settings) (*Plan, error) {
+	subjects, notices, err := e.readSubjects(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if len(settings.Models) == 0 {
+		return nil, settings.noModel()
+	}
+	if settings.Baseline == baselineOff && (settings.Gate.MinDelta != nil || settings.Gate.RequireBetter) {
+		return nil, errors.New("--min-delta and --require-better need a baseline to compare with; drop them, or use --baseline none")
+	}
+	p := &Plan{settings: settings, Notices: notices}
+	c := newCast(&p.settings)
+	var agents []agent.Agent
+	for i, model := range settings.Models {
+		a, err := c.agent(model)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Index(settings.Models, model) == i {
+			agents = append(agents, a)
+		}
+	}
+	var faults []error
+	for _, s := range subjects {
+		faults = append(faults, e.planSubject(ctx, p, c, s, agents))
+	}
+	if err := errors.Join(faults...); err != nil {
+		return nil, err
+	}
+	return p, p.finish(c)
+}
+
+func (e *Engine) planSubject(ctx context.Context, p *Plan, c *cast, s *subject, agents []agent.Agent) error {
+	picked := s.pick(&p.settings)
+	if len(s.cases) == 0 {
+		p.NoCases = append(p.NoCases, s.Name)
+	}
+	if len(picked) == 0 {
+		p.filtered = p.filtered || len(s.cases) > 0
+		return nil
+	}
+	arms, err := e.arms(ctx, s, p.settings.Baseline)
+	if err != nil {
+		return err
+	}
+	warnings := s.warnings
+	if len(arms) > 1 && arms[0].Revision.Hash == arms[1].Revision.Hash {
+		warnings = append(warnings, eval.Warning{Code: "same-revision", Message: "Both arms are the same revision, so any difference is noise."})
+	}
+	for _, a := range agents {
+		cases := slices.Clone(picked)
+		for i := range cases {
+			if cases[i].Case, err = c.assignJudges(cases[i].Case, a.Setup().Model); err != nil {
+				return err
+			}
+		}
+		plan, err := run.New(ctx, e.History, run.Spec{
+			Skill: s.Skill, Arms: arms, Cases: cases, Agent: a, Grading: c.grading, Warnings: warnings,
+			Fresh: p.settings.Fresh, Partial: len(picked) < len(s.cases), Scripted: p.settings.Scripted,
+		})
+		if err != nil {
+			return err
+		}
+		p.Runs = append(p.Runs, plan)
+	}
+	return nil
+}
+
+func (p *Plan) finish(c *cast) error {
+	if p.Free() {
+		return nil
+	}
+	p.blocked = c.blocked
+	if notice := p.settings.keyNotice(); notice != "" {
+		p.Notices = append(p.Notices, notice)
+	}
+	for _, r := range p.Runs {
+		if p.settings.MaxCost == nil || r.Estimate.Agent != nil && r.Estimate.Judge != nil {
+			continue
+		}
+		model := r.Run.Setup.Model
+		if r.Estimate.Agent != nil {
+			model = r.Run.Judge.Model
+		}
+		return fmt.Errorf("--max-cost cannot be kept, because the price of %s is unknown. Add it to lens.toml, in US dollars for a million tokens:\n"+
+			"  [prices.%q]\n  input = 1.00\n  output = 4.00", model, model)
+	}
+	return nil
+}
+
+// Free reports whether the plan needs no request at all.
+func (p *Plan) Free() bool {
+	return !slices.ContainsFunc(p.Runs, func(r *run.Plan) bool { return !r.Free() })
+}
+
+// Blocked returns what will keep the plan from being carried out, such as a missing key.
+func (p *Plan) Blocked() error { return p.blocked }
+
+// Outcome is what came of a plan.
+type Outcome struct {
+	Reviews []*Review
+	Reasons []compare.Reason // why the gate failed; none if it passed
+	Stopped error            // the interruption or spent budget that ended it early
+}
+
+// Execute carries out a plan, which may have been made before the history existed. An interruption or
+// a spent budget is no error: it gives a stopped run, which the same command resumes.
+func (e *Engine) Execute(ctx context.Context, p *Plan, progress func(run.Progress)) (*Outcome, error) {
+	if p.blocked != nil {
+		return nil, p.blocked
+	}
+	out := &Outcome{}
+	options := run.Options{Concurrency: p.settings.Concurrency, Budget: run.NewBudget(p.settings.MaxCost), Progress: progress}
+	for i, plan := range p.Runs {
+		err := e.execute(ctx, plan, options)
+		if _, overBudget := errors.AsType[*run.BudgetError](err); overBudget || errors.Is(err, context.Canceled) {
+			out.Stopped = err
+		} else if err != nil {
+			return nil, p.explain(err)
+		}
+		if plan.Run.ID != 0 {
+			review, err := e.Review(context.WithoutCancel(ctx), plan.Run.ID)
+			if err != nil {
+				return nil, err
+			}
+			out.Reviews = append(out.Reviews, review)
+			out.Reasons = append(out.Reasons, review.Gate(p.settings.rules(review.Run.Skill))...)
+		}
+		if out.Stopped != nil {
+			out.Reasons = append(out.Reasons, stopReason(out.Stopped, len(p.Runs)-i-1))
+			break
+		}
+	}
+	if len(p.Runs) == 0 {
+		out.Reasons = append(out.Reasons, compare.Reason{Code: "no-cases", Message: p.whyNothing()})
+	}
+	return out, nil
+}
+
+func (e *Engine) execute(ctx context.Context, plan *run.Plan, options run.Options) error {
+	r := plan.Run
+	if err := e.History.PutSkill(ctx, &r.Skill); err != nil {
+		return err
+	}
+	// The baseline is the older of two new revisions, so it is numbered first.
+	for _, arm := range slices.Backward(r.Arms) {
+		if len(arm.Revision.Files) > 0 {
+			if err := e.History.PutRevision(ctx, r.Skill.ID, &arm.Revision); err != nil {
+				return err
+			}
+		}
+	}
+	return plan.Execute(ctx, e.History, options)
+}
+
+func (p *Plan) explain(err error) error {
+	if _, stop := errors.AsType[*agent.StopError](err); stop && p.settings.keyNotice() != "" {
+		return fmt.Errorf("%w\n%s", err, p.settings.keyNotice())
+	}
+	return err
+}
+
+func stopReason(cause error, notStarted int) compare.Reason {
+	reason := compare.Reason{Code: "max-cost", Message: "stopped: " + cause.Error()}
+	if errors.Is(cause, context.Canceled) {
+		reason = compare.Reason{Code: "interrupted", Message: "stopped by an interruption"}
+	}
+	if notStarted > 0 {
+		reason.Message += ", with " + words.Count(notStarted, "run") + " not started"
+	}
+	reason.Message += "; the same command goes on from here"
+	return reason
+}
+
+func (p *Plan) whyNothing() string {
+	if p.filtered {
+		return fmt.Sprintf("no case ran: none matches %s; lens list shows the cases",
+			strings.Join(slices.Concat(p.settings.Cases, p.settings.Tags), ", "))
+	}
+	return fmt.Sprintf("no case ran: there is none for %s; add a suite such as evals/cases.yaml beside SKILL.md", words.Some(p.NoCases))
+}

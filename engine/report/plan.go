@@ -1,0 +1,56 @@
+package report
+
+import (
+	"lens/engine"
+	"lens/engine/eval"
+)
+
+// Planned is a run that a dry run would make.
+type Planned struct {
+	Skill        string    `json:"skill"`
+	Version      string    `json:"version"`
+	Baseline     *string   `json:"baseline"`
+	Agent        string    `json:"agent"`
+	Model        string    `json:"model"`
+	Endpoint     *string   `json:"endpoint"`
+	Judge        *string   `json:"judge"`
+	Cases        int       `json:"cases"`
+	Skipped      []Skipped `json:"skipped"`
+	Trials       int       `json:"trials"`
+	Cached       int       `json:"cached"`
+	Judgings     int       `json:"judge_requests"`
+	CostUSD      *float64  `json:"estimated_cost_usd"`
+	JudgeCostUSD *float64  `json:"estimated_judge_cost_usd"`
+}
+
+// Skipped is a case that would not run.
+type Skipped struct {
+	Case   string `json:"case"`
+	Reason string `json:"reason"`
+}
+
+// DryRun reports a plan.
+func DryRun(plan *engine.Plan) *Report {
+	out := New(nil)
+	out.Plan, out.NoCases = []Planned{}, plan.NoCases
+	for _, p := range plan.Runs {
+		r := p.Run
+		planned := Planned{
+			Skill: r.Skill.Name, Version: r.Arm(eval.Candidate).Revision.Name(), Agent: r.Setup.Agent, Model: r.Setup.Model,
+			Endpoint: known(r.Setup.Endpoint), Judge: known(r.Judge.Model), Skipped: []Skipped{},
+			Trials: p.Trials, Cached: p.Cached, Judgings: p.Judgings, CostUSD: p.Estimate.Agent, JudgeCostUSD: p.Estimate.Judge,
+		}
+		if baseline := r.Arm(eval.Baseline); baseline != nil {
+			planned.Baseline = new(baseline.Revision.Name())
+		}
+		for _, c := range r.Cases {
+			if c.Skipped == "" {
+				planned.Cases++
+			} else {
+				planned.Skipped = append(planned.Skipped, Skipped{c.ID, c.Skipped})
+			}
+		}
+		out.Plan = append(out.Plan, planned)
+	}
+	return out
+}

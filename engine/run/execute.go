@@ -1,0 +1,192 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"lens/engine/agent"
+	"lens/engine/eval"
+)
+
+// Options say how a plan is carried out.
+type Options struct {
+	Concurrency int
+	Budget      *Budget
+	Progress    func(Progress) // never called twice at once
+}
+
+// Progress is how far a run has got.
+type Progress struct {
+	Run     *eval.Run
+	Done    int
+	Total   int
+	Errored int
+	Spent   *float64 // by the whole command; nil if unknown
+}
+
+type execution struct {
+	*Plan
+	Options
+	history History
+
+	mu       sync.Mutex
+	progress Progress
+}
+
+// Execute carries out the plan, storing each trial as it ends. Whatever stops it early, the run is
+// left stopped, and the same plan resumes it. Its skill and revisions must already be stored.
+func (p *Plan) Execute(ctx context.Context, h History, options Options) error {
+	if options.Budget == nil {
+		options.Budget = NewBudget(nil)
+	}
+	x := &execution{Plan: p, Options: options, history: h, progress: Progress{Run: p.Run, Total: p.Trials}}
+	if p.regrading {
+		return x.regrade(ctx)
+	}
+	if err := h.StartRun(ctx, p.Run); err != nil {
+		return err
+	}
+	err := x.work(ctx)
+	if p.Run.Status = eval.Done; err != nil {
+		p.Run.Status = eval.Stopped
+	}
+	return cmp.Or(h.EndRun(ctx, p.Run), err)
+}
+
+func (x *execution) work(ctx context.Context) error {
+	var settled []eval.Entry
+	var open []*job
+	for _, j := range x.jobs {
+		if j.settled() {
+			settled = append(settled, j.Entry)
+		} else {
+			open = append(open, j)
+		}
+	}
+	if err := x.history.Enter(ctx, x.Run.ID, settled...); err != nil {
+		return err
+	}
+	x.advance(len(settled), false)
+	return x.schedule(ctx, open, func(ctx context.Context, j *job) error {
+		err := x.history.Enter(ctx, x.Run.ID, j.Entry)
+		j.Trial, j.Verdicts = nil, nil // so that memory does not grow with the run
+		return err
+	})
+}
+
+// schedule finishes each job and then saves it. Running out of budget lets the jobs under way end;
+// any other error cuts them short.
+func (x *execution) schedule(ctx context.Context, jobs []*job, save func(context.Context, *job) error) error {
+	group, inner := errgroup.WithContext(ctx)
+	group.SetLimit(max(x.Concurrency, 1))
+	var overBudget error
+	for _, j := range jobs {
+		if inner.Err() != nil {
+			break
+		}
+		paid := j.TrialID == "" || len(j.unjudged()) > 0
+		if paid {
+			if overBudget = x.Budget.begin(); overBudget != nil {
+				break
+			}
+		}
+		group.Go(func() error {
+			spent, err := x.finish(inner, j)
+			if paid {
+				x.Budget.end(spent)
+			}
+			if err != nil {
+				return err
+			}
+			errored := j.record.Error != "" || slices.ContainsFunc(j.Verdicts, func(v eval.Verdict) bool { return v.Outcome == eval.Error })
+			if err := save(inner, j); err != nil {
+				return err
+			}
+			x.advance(1, errored)
+			return nil
+		})
+	}
+	err := group.Wait()
+	if err == nil && x.progress.Done == x.progress.Total {
+		return nil
+	}
+	if errors.Is(err, context.Canceled) {
+		err = nil
+	}
+	return cmp.Or(err, ctx.Err(), overBudget, context.Canceled)
+}
+
+// finish answers the job's case if need be, and grades the trial.
+func (x *execution) finish(ctx context.Context, j *job) (spent []eval.Usage, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	var trial eval.Trial
+	if j.TrialID != "" {
+		trial, err = x.load(ctx, j)
+	} else if trial, err = x.answer(ctx, j); err == nil && (trial.Error == "" || trial.Usage.CostUSD != nil) {
+		spent = append(spent, trial.Usage)
+	}
+	if err != nil {
+		return spent, err
+	}
+	unjudged := j.unjudged()
+	if j.Trial != nil && len(unjudged) > 0 {
+		// The trial is paid for, so it is stored before the judge gets a chance to fail.
+		ungraded := j.Entry
+		ungraded.Verdicts, j.Trial = nil, nil
+		if err := x.history.Enter(ctx, x.Run.ID, ungraded); err != nil {
+			return spent, err
+		}
+	}
+	j.checkMechanically(trial)
+	for model, positions := range unjudged {
+		usage, err := x.spec.Grading.ask(ctx, j, trial, model, positions)
+		if err != nil {
+			return spent, err
+		}
+		if usage != nil && (usage.CostUSD != nil || j.Verdicts[positions[0]].Outcome != eval.Error) {
+			spent = append(spent, *usage)
+		}
+	}
+	return spent, nil
+}
+
+func (x *execution) answer(ctx context.Context, j *job) (eval.Trial, error) {
+	answer, err := x.spec.Agent.Answer(ctx, agent.Task{Inputs: j.c.Inputs, Skill: j.arm.Skill})
+	if err != nil {
+		return eval.Trial{}, err
+	}
+	trial := eval.Trial{ID: newID(), Key: j.key, CreatedAt: time.Now(), Record: answer.Record, Work: answer.Work}
+	trial.Usage = x.spec.Grading.priced(x.Run.Setup.Endpoint, x.Run.Setup.Model, trial.Usage)
+	x.audit(j, &trial)
+	j.Trial, j.TrialID, j.CostUSD, j.record = &trial, trial.ID, trial.Usage.CostUSD, trial.Record
+	return trial, nil
+}
+
+func (x *execution) load(ctx context.Context, j *job) (eval.Trial, error) {
+	work, err := x.history.Work(ctx, j.TrialID)
+	if err != nil {
+		return eval.Trial{}, err
+	}
+	return eval.Trial{ID: j.TrialID, Record: j.record, Work: work}, x.history.Fill(ctx, work.Files)
+}
+
+func (x *execution) advance(done int, errored bool) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.progress.Done += done
+	if errored {
+		x.progress.Errored++
+	}
+	if x.Progress != nil {
+		x.progress.Spent = x.Budget.Spent()
+		x.Progress(x.progress)
+	}
+}

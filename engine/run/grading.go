@@ -1,0 +1,115 @@
+package run
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+
+	"lens/engine/agent"
+	"lens/engine/eval"
+	"lens/engine/grade"
+)
+
+// Grading is who judges, and what requests cost.
+type Grading struct {
+	Endpoint string                 // the judges'
+	Judges   map[string]agent.Model // by the name that a rubric gives
+	// Price returns what the usage costs, or nil if the model has no known price.
+	Price func(endpoint, model string, usage eval.Usage) *float64
+}
+
+func (g Grading) judge(check eval.Check) eval.Judge {
+	if check.Rubric == nil {
+		return eval.Judge{}
+	}
+	return eval.Judge{Model: check.Rubric.Model, Endpoint: g.Endpoint, Prompt: grade.PromptVersion}
+}
+
+// summary names the run's judges together, and is zero if it has no rubric.
+func (g Grading) summary(cases []eval.RunCase) eval.Judge {
+	var models []string
+	for _, c := range cases {
+		for _, check := range c.Checks {
+			if c.Skipped == "" && check.Rubric != nil && !slices.Contains(models, check.Rubric.Model) {
+				models = append(models, check.Rubric.Model)
+			}
+		}
+	}
+	if len(models) == 0 {
+		return eval.Judge{}
+	}
+	return g.judge(eval.Check{Rubric: &eval.Rubric{Model: strings.Join(models, ", ")}})
+}
+
+// priced keeps a cost that the server itself reported.
+func (g Grading) priced(endpoint, model string, usage eval.Usage) eval.Usage {
+	if usage.CostUSD == nil && g.Price != nil {
+		usage.CostUSD = g.Price(endpoint, model, usage)
+	}
+	return usage
+}
+
+// needs reports whether the job's trial is graded on the i-th check. A trial with no answer is graded
+// on none: "does not contain" would pass on nothing.
+func (j *job) needs(i int) bool {
+	return j.record.Error == "" && j.record.Failure == "" && (j.arm.Revision.Hash != "" || !j.c.Checks[i].NeedsSkill())
+}
+
+// unjudged groups the rubrics that still lack a verdict by their judge, since each judge is asked once.
+func (j *job) unjudged() map[string][]int {
+	byJudge := map[string][]int{}
+	for i, check := range j.c.Checks {
+		if check.Rubric != nil && j.needs(i) && j.Verdicts[i].Outcome == eval.NotGraded {
+			byJudge[check.Rubric.Model] = append(byJudge[check.Rubric.Model], i)
+		}
+	}
+	return byJudge
+}
+
+// settled reports whether the history holds all that the job needs. What could not be verified
+// mechanically is tried again, as a price may have become known.
+func (j *job) settled() bool {
+	for i, v := range j.Verdicts {
+		if j.needs(i) && (v.Outcome == eval.NotGraded || v.Outcome == eval.Unverifiable && j.c.Checks[i].Rubric == nil) {
+			return false
+		}
+	}
+	return j.TrialID != ""
+}
+
+// checkMechanically is free, so it is done afresh; a stored verdict stays where nothing changed.
+func (j *job) checkMechanically(trial eval.Trial) {
+	for i, check := range j.c.Checks {
+		if check.Rubric != nil || !j.needs(i) {
+			continue
+		}
+		v, old := grade.Mechanical(j.c.Inputs, check, trial), j.Verdicts[i]
+		if v.Outcome != old.Outcome || v.Reason != old.Reason || len(v.Spans)+len(old.Spans) > 0 && !reflect.DeepEqual(v.Spans, old.Spans) {
+			v.Check = check.Fingerprint()
+			j.Verdicts[i] = v
+		}
+	}
+}
+
+// ask has one judge grade the checks at the given positions, and returns what that cost.
+func (g Grading) ask(ctx context.Context, j *job, trial eval.Trial, model string, positions []int) (*eval.Usage, error) {
+	checks := make([]eval.Check, len(positions))
+	for n, i := range positions {
+		checks[n] = j.c.Checks[i]
+	}
+	verdicts, err := grade.Judge(ctx, g.Judges[model], j.c.Inputs, checks, trial)
+	if err != nil {
+		return nil, err
+	}
+	var spent *eval.Usage
+	for n, v := range verdicts {
+		v.Judge = g.judge(checks[n])
+		if v.Usage != nil {
+			v.Usage = new(g.priced(g.Endpoint, model, *v.Usage))
+			spent = v.Usage
+		}
+		j.Verdicts[positions[n]] = v
+	}
+	return spent, nil
+}

@@ -1,0 +1,170 @@
+// Package run plans a run, reuses what the history already holds, and schedules the rest within a budget.
+package run
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"lens/engine/agent"
+	"lens/engine/eval"
+)
+
+// History is what a run needs of the store.
+type History interface {
+	Runs(ctx context.Context, skillID int64) ([]*eval.Run, error)
+	Cases(ctx context.Context, runID int64) ([]eval.RunCase, error)
+	Reusable(ctx context.Context, keys []string) (map[string]eval.Result, error)
+	Verdicts(ctx context.Context, trialIDs ...string) (map[string][]eval.Verdict, error)
+	Work(ctx context.Context, trialID string) (eval.Work, error)
+	Fill(ctx context.Context, files []eval.File) error
+
+	StartRun(ctx context.Context, run *eval.Run) error
+	Enter(ctx context.Context, runID int64, entries ...eval.Entry) error
+	EndRun(ctx context.Context, run *eval.Run) error
+	AddVerdicts(ctx context.Context, trialID string, verdicts []eval.Verdict) error
+	Regrade(ctx context.Context, run *eval.Run, entries []eval.Entry) error
+}
+
+// Spec is what to run.
+type Spec struct {
+	Skill    eval.Skill
+	Arms     []Arm // the candidate first
+	Cases    []Case
+	Agent    agent.Agent
+	Grading  Grading
+	Fresh    bool // reuse nothing from other runs
+	Partial  bool
+	Scripted bool
+	Warnings []eval.Warning
+}
+
+// Arm is an arm with the content of its revision.
+type Arm struct {
+	eval.Arm
+	Skill *agent.Skill // nil for no skill
+}
+
+// Case is a case to run. Each of its rubrics names its judge.
+type Case struct {
+	eval.Case
+	Repeats int
+	// Twin counts the skill's earlier cases with the same inputs. Twins do not share trials, which
+	// would make one answer look like two pieces of evidence.
+	Twin int
+}
+
+// Plan is the work that a run needs, known before anything is spent.
+type Plan struct {
+	Run         *eval.Run // with its cases, but no results; it has an ID if it is resumed or regraded
+	Trials      int
+	Cached      int // trials that are already stored
+	CachedSince time.Time
+	Judgings    int // requests to the judge
+	Estimate    Estimate
+
+	spec      Spec
+	regrading bool
+	jobs      []*job
+}
+
+// job is one trial to answer, to grade, or only to link.
+type job struct {
+	eval.Entry
+	c      *eval.RunCase
+	arm    *Arm
+	key    string
+	record eval.Record // of the stored trial
+}
+
+// New plans a run. It writes nothing.
+func New(ctx context.Context, h History, spec Spec) (*Plan, error) {
+	p := &Plan{spec: spec, Run: &eval.Run{
+		UID: newID(), Skill: spec.Skill, Setup: spec.Agent.Setup(), StartedAt: time.Now(),
+		Partial: spec.Partial, Scripted: spec.Scripted, Warnings: spec.Warnings,
+	}}
+	for _, c := range spec.Cases {
+		p.Run.Cases = append(p.Run.Cases, eval.RunCase{Case: c.Case, Repeats: c.Repeats, Skipped: unmet(spec.Agent, c.Needs)})
+	}
+	p.Run.Judge = spec.Grading.summary(p.Run.Cases)
+	p.layOut()
+	own, err := p.resume(ctx, h)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.reuseTrials(ctx, h, own); err != nil {
+		return nil, err
+	}
+	return p, p.reuseVerdicts(ctx, h)
+}
+
+func newID() string { return uuid.Must(uuid.NewV7()).String() }
+
+func unmet(a agent.Agent, needs []eval.Need) string {
+	for _, need := range needs {
+		if !a.Meets(need) {
+			return "needs " + need.Detail
+		}
+	}
+	return ""
+}
+
+// runsIn is false where an arm with no skill could be graded on nothing.
+func runsIn(c *eval.RunCase, arm eval.Arm) bool {
+	return c.Skipped == "" && (arm.Revision.Hash != "" || len(c.Checks) == 0 ||
+		slices.ContainsFunc(c.Checks, func(check eval.Check) bool { return !check.NeedsSkill() }))
+}
+
+// layOut lists the jobs with the arms interleaved, so that a drifting endpoint or an early stop
+// touches both alike.
+func (p *Plan) layOut() {
+	run, arms := p.Run, p.spec.Arms
+	inputs, keys := make([]string, len(run.Cases)), make([]string, len(run.Cases))
+	most := 0
+	for i, c := range run.Cases {
+		inputs[i], keys[i], most = c.Inputs.Fingerprint(), c.Key(), max(most, c.Repeats)
+	}
+	used := map[string]bool{}
+	for repeat := 1; repeat <= most; repeat++ {
+		for i := range run.Cases {
+			for a := range arms {
+				c, at := &run.Cases[i], (a+i+repeat+1)%len(arms)
+				if repeat > c.Repeats || !runsIn(c, arms[at].Arm) {
+					continue
+				}
+				key := trialKey{inputs[i], p.spec.Cases[i].Twin, arms[at].Revision.Hash, run.Setup, repeat,
+					at > 0 && arms[at].Revision.Hash == arms[0].Revision.Hash}
+				p.jobs = append(p.jobs, &job{
+					Entry: eval.Entry{CaseKey: keys[i], Arm: arms[at].Name, Repeat: repeat},
+					c:     c, arm: &arms[at], key: eval.Fingerprint(key),
+				})
+				used[arms[at].Name] = true
+			}
+		}
+	}
+	asked := []any{keys, p.spec.Fresh}
+	for i, arm := range arms {
+		if i == 0 || used[arm.Name] || len(p.jobs) == 0 {
+			run.Arms = append(run.Arms, arm.Arm)
+		}
+	}
+	for _, j := range p.jobs {
+		asked = append(asked, j.key)
+	}
+	run.Plan, p.Trials = eval.Fingerprint(asked), len(p.jobs)
+}
+
+// trialKey is all that must match for a trial to be reused.
+type trialKey struct {
+	Inputs   string     `json:"inputs"`
+	Twin     int        `json:"twin,omitempty"`
+	Revision string     `json:"revision,omitempty"`
+	Setup    eval.Setup `json:"setup"`
+	Repeat   int        `json:"repeat"`
+	Mirror   bool       `json:"mirror,omitempty"` // a baseline of the candidate's own revision: no trial serves both arms
+}
+
+// Free reports whether the plan needs no request at all.
+func (p *Plan) Free() bool { return p.Cached == p.Trials && p.Judgings == 0 }

@@ -1,0 +1,64 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"lens/engine/eval"
+)
+
+// Regrading plans to grade a run's stored trials with today's checks, calling no agent. The run's
+// cases must be loaded. It also returns the titles of the cases that today's suites no longer have
+// with the same inputs: new checks may not fit their trials, so they keep their verdicts.
+func Regrading(ctx context.Context, h History, run *eval.Run, today []eval.Case, grading Grading) (p *Plan, kept []string, err error) {
+	p = &Plan{Run: run, spec: Spec{Grading: grading}, regrading: true}
+	byInputs := map[string][]eval.Case{}
+	for _, c := range today {
+		inputs := c.Inputs.Fingerprint()
+		byInputs[inputs] = append(byInputs[inputs], c)
+	}
+	for i := range run.Cases {
+		c := &run.Cases[i]
+		if len(c.Results) == 0 {
+			continue
+		}
+		same := byInputs[c.Inputs.Fingerprint()]
+		at := slices.IndexFunc(same, func(other eval.Case) bool { return other.Key() == c.Key() })
+		if at < 0 && len(same) != 1 {
+			kept = append(kept, c.Title())
+			continue
+		}
+		// The stored name stays through a rename, since links and notes go by it.
+		current := same[max(at, 0)]
+		current.Suite, current.ID = c.Suite, c.ID
+		c.Case = current
+		p.addStored(c)
+	}
+	p.Trials, run.Judge = len(p.jobs), grading.summary(run.Cases)
+	return p, kept, p.reuseVerdicts(ctx, h)
+}
+
+func (p *Plan) addStored(c *eval.RunCase) {
+	for _, arm := range p.Run.Arms {
+		for _, r := range c.In(arm.Name) {
+			j := &job{Entry: eval.Entry{CaseKey: c.Key(), Arm: r.Arm, Repeat: r.Repeat}, c: c, arm: &Arm{Arm: arm}}
+			p.adopt(j, r)
+			p.jobs = append(p.jobs, j)
+		}
+	}
+}
+
+// regrade stores each verdict as it comes, and moves the run over to them only when it has them all.
+func (x *execution) regrade(ctx context.Context) error {
+	err := x.schedule(ctx, x.jobs, func(ctx context.Context, j *job) error {
+		return x.history.AddVerdicts(ctx, j.TrialID, j.Verdicts)
+	})
+	if err != nil {
+		return err
+	}
+	entries := make([]eval.Entry, len(x.jobs))
+	for i, j := range x.jobs {
+		entries[i] = j.Entry
+	}
+	return x.history.Regrade(ctx, x.Run, entries)
+}

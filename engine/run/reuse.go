@@ -1,0 +1,110 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"lens/engine/eval"
+)
+
+type slot struct {
+	caseKey, arm string
+	repeat       int
+}
+
+// resume takes over the newest run of the same plan if it was stopped, and returns what it had finished.
+func (p *Plan) resume(ctx context.Context, h History) (map[slot]eval.Result, error) {
+	runs, err := h.Runs(ctx, p.Run.Skill.ID)
+	if err != nil {
+		return nil, err
+	}
+	runs = slices.DeleteFunc(runs, func(r *eval.Run) bool { return r.Plan != p.Run.Plan })
+	if len(runs) == 0 || runs[len(runs)-1].Status != eval.Stopped {
+		return nil, nil
+	}
+	stopped := runs[len(runs)-1]
+	p.Run.ID, p.Run.UID, p.Run.StartedAt = stopped.ID, stopped.UID, stopped.StartedAt
+	cases, err := h.Cases(ctx, stopped.ID)
+	finished := map[slot]eval.Result{}
+	for _, c := range cases {
+		key := c.Key()
+		for _, r := range c.Results {
+			if r.Error == "" {
+				finished[slot{key, r.Arm, r.Repeat}] = r
+			}
+		}
+	}
+	return finished, err
+}
+
+func (p *Plan) reuseTrials(ctx context.Context, h History, own map[slot]eval.Result) error {
+	var keys []string
+	if !p.spec.Fresh {
+		for _, j := range p.jobs {
+			keys = append(keys, j.key)
+		}
+	}
+	stored, err := h.Reusable(ctx, keys)
+	if err != nil {
+		return err
+	}
+	for _, j := range p.jobs {
+		if r, ok := own[slot{j.CaseKey, j.Arm, j.Repeat}]; ok {
+			p.adopt(j, r)
+		} else if r, ok := stored[j.key]; ok {
+			r.Cached = true
+			p.adopt(j, r)
+		}
+	}
+	return nil
+}
+
+func (p *Plan) adopt(j *job, r eval.Result) {
+	j.TrialID, j.Cached, j.record = r.TrialID, r.Cached, r.Record
+	j.record.Usage = p.spec.Grading.priced(p.Run.Setup.Endpoint, p.Run.Setup.Model, r.Usage)
+	j.CostUSD = j.record.Usage.CostUSD
+	if p.Cached++; p.Cached == 1 || r.TrialAt.Before(p.CachedSince) {
+		p.CachedSince = r.TrialAt
+	}
+}
+
+// reuseVerdicts gives each stored trial the verdicts it already has, and prices what is left.
+func (p *Plan) reuseVerdicts(ctx context.Context, h History) error {
+	var ids []string
+	for _, j := range p.jobs {
+		if j.TrialID != "" {
+			ids = append(ids, j.TrialID)
+		}
+	}
+	given, err := h.Verdicts(ctx, ids...)
+	if err != nil {
+		return err
+	}
+	fingerprints := map[*eval.RunCase][]string{}
+	p.Estimate = Estimate{Agent: new(0.0), Judge: new(0.0)}
+	for _, j := range p.jobs {
+		if fingerprints[j.c] == nil {
+			for _, check := range j.c.Checks {
+				fingerprints[j.c] = append(fingerprints[j.c], check.Fingerprint())
+			}
+		}
+		j.Verdicts = make([]eval.Verdict, len(j.c.Checks))
+		for i, check := range j.c.Checks {
+			if j.needs(i) {
+				j.Verdicts[i] = newest(given[j.TrialID], fingerprints[j.c][i], p.spec.Grading.judge(check))
+			}
+		}
+		p.estimate(j)
+	}
+	return nil
+}
+
+// newest returns the last verdict of this judge on this check, unless grading broke and must be repeated.
+func newest(verdicts []eval.Verdict, check string, judge eval.Judge) eval.Verdict {
+	for _, v := range slices.Backward(verdicts) {
+		if v.Check == check && v.Judge == judge && v.Outcome != eval.Error {
+			return v
+		}
+	}
+	return eval.Verdict{}
+}

@@ -1,0 +1,176 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"lens/engine/agent"
+	"lens/engine/compare"
+	"lens/engine/eval"
+)
+
+// Settings say how to run and grade. LoadSettings fills them from a settings file and the
+// environment; flags go on top through Set.
+type Settings struct {
+	File string // the settings file that was read, if any
+
+	Agent        string
+	Models       []string // one run for each
+	BaseURL      string
+	Temperature  *float64
+	Retries      int
+	JudgeModel   string // beats a suite's own
+	JudgeBaseURL string
+	JudgeTemp    *float64
+
+	Baseline    string
+	Repeat      int // 0 leaves it to each case, and then to the file or the default
+	Concurrency int
+	Fresh       bool
+	Tags        []string
+	Cases       []string
+	MaxCost     *float64
+	Prices      map[string]Price // by model; they beat the built-in table
+
+	Gate        compare.Rules
+	PerSkillMin map[string]float64 // pass rates, by the skill's name
+
+	// Scripted labels the run as answered by a script, not a model.
+	Scripted bool
+
+	key, judgeKey string
+	// Where the settings file alone names an endpoint, the key is withheld: anyone can commit such a file.
+	urlFromFile, judgeURLFromFile bool
+	// These yield to what a suite says.
+	defaultJudge  string
+	defaultRepeat int
+}
+
+// Price is what a model costs, in US dollars for a million tokens.
+type Price struct {
+	Input       float64
+	CachedInput *float64 // nil means the same as Input
+	Output      float64
+}
+
+// The baselines that name no revision.
+const (
+	baselinePrevious = "previous"
+	baselineOff      = "off"
+	baselineGit      = "git:"
+)
+
+// Limits on what can be asked for.
+const (
+	maxRepeat      = 100
+	maxConcurrency = 256
+	maxRetries     = 20
+)
+
+// DefaultSettings are the settings with no file, environment or flag.
+func DefaultSettings() Settings {
+	return Settings{Agent: "openai", Baseline: eval.NoSkill, Concurrency: 4, Retries: agent.DefaultRetries, defaultRepeat: 3}
+}
+
+// setters read each setting from text, so that a flag, a variable and the file all agree on what is valid.
+var setters = map[string]func(s *Settings, value string) error{
+	"agent":             func(s *Settings, v string) error { s.Agent = strings.ToLower(v); return nil },
+	"model":             func(s *Settings, v string) error { s.Models = strings.FieldsFunc(v, isListSeparator); return nil },
+	"base_url":          func(s *Settings, v string) error { s.BaseURL, s.urlFromFile = v, false; return nil },
+	"judge_model":       func(s *Settings, v string) error { s.JudgeModel = v; return nil },
+	"judge_base_url":    func(s *Settings, v string) error { s.JudgeBaseURL, s.judgeURLFromFile = v, false; return nil },
+	"temperature":       func(s *Settings, v string) error { return optional(&s.Temperature, v, 2) },
+	"judge_temperature": func(s *Settings, v string) error { return optional(&s.JudgeTemp, v, 2) },
+	"retries":           func(s *Settings, v string) error { return whole(&s.Retries, v, 0, maxRetries) },
+	"baseline":          setBaseline,
+	"repeat":            func(s *Settings, v string) error { return whole(&s.Repeat, v, 1, maxRepeat) },
+	"concurrency":       func(s *Settings, v string) error { return whole(&s.Concurrency, v, 1, maxConcurrency) },
+	"max_cost": func(s *Settings, v string) error {
+		return optional(&s.MaxCost, strings.TrimPrefix(v, "$"), math.MaxFloat64)
+	},
+	"min_pass_rate":  func(s *Settings, v string) error { return optional(&s.Gate.MinPassRate, v, 1) },
+	"min_delta":      func(s *Settings, v string) error { return optional(&s.Gate.MinDelta, v, 1) },
+	"require_better": func(s *Settings, v string) error { return truth(&s.Gate.RequireBetter, v) },
+	"fail_on_error":  func(s *Settings, v string) error { return truth(&s.Gate.FailOnError, v) },
+}
+
+// ErrUnknownSetting is returned by Set for a name that is no setting.
+var ErrUnknownSetting = errors.New("unknown setting")
+
+// Set changes one setting, named as its flag or its key in lens.toml.
+func (s *Settings) Set(name, value string) error {
+	set, ok := setters[settingName(name)]
+	if !ok {
+		return ErrUnknownSetting
+	}
+	return set(s, strings.TrimSpace(value))
+}
+
+func settingName(name string) string { return strings.ReplaceAll(strings.ToLower(name), "-", "_") }
+
+func isListSeparator(r rune) bool { return r == ',' || r == ' ' }
+
+func setBaseline(s *Settings, value string) error {
+	s.Baseline = value
+	for _, word := range []string{eval.NoSkill, baselinePrevious, baselineOff} {
+		if strings.EqualFold(value, word) {
+			s.Baseline = word
+		}
+	}
+	if value == "" {
+		s.Baseline = baselineOff
+	}
+	return nil
+}
+
+func whole(into *int, value string, least, most int) error {
+	n, err := strconv.ParseFloat(value, 64)
+	if err != nil || n != math.Trunc(n) || n < float64(least) || n > float64(most) {
+		return fmt.Errorf("want a whole number from %d to %d, not %q", least, most, value)
+	}
+	*into = int(n)
+	return nil
+}
+
+func number(value string, most float64) (float64, error) {
+	n, err := strconv.ParseFloat(value, 64)
+	switch {
+	case err == nil && n >= 0 && n <= most:
+		return n, nil
+	case most == math.MaxFloat64:
+		return 0, fmt.Errorf("want an amount of US dollars such as 2.50, not %q", value)
+	default:
+		return 0, fmt.Errorf("want a number from 0 to %g such as 0.8, not %q", most, value)
+	}
+}
+
+func optional(into **float64, value string, most float64) error {
+	if strings.EqualFold(value, "unset") {
+		*into = nil
+		return nil
+	}
+	n, err := number(value, most)
+	*into = &n
+	return err
+}
+
+func truth(into *bool, value string) (err error) {
+	if *into, err = strconv.ParseBool(strings.ToLower(value)); err != nil {
+		return fmt.Errorf("want true or false, not %q", value)
+	}
+	return nil
+}
+
+// rules is the gate for one skill.
+func (s *Settings) rules(skill eval.Skill) compare.Rules {
+	rules := s.Gate
+	for name, least := range s.PerSkillMin {
+		if (strings.EqualFold(name, skill.Name) || name == skill.Path) && (rules.MinPassRate == nil || least > *rules.MinPassRate) {
+			rules.MinPassRate = &least
+		}
+	}
+	return rules
+}

@@ -1,0 +1,218 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/pelletier/go-toml/v2"
+
+	"lens/engine/eval"
+	"lens/engine/internal/textfile"
+)
+
+const (
+	ownSettings       = "lens.toml"
+	skillLensSettings = "skill-lens.toml"
+	maxSettingsSize   = 1 << 20
+)
+
+var variables = [][2]string{
+	{"LENS_AGENT", "agent"}, {"LENS_MODEL", "model"}, {"OPENAI_BASE_URL", "base_url"},
+	{"LENS_JUDGE_MODEL", "judge_model"}, {"LENS_JUDGE_BASE_URL", "judge_base_url"},
+}
+
+// LoadSettings reads the nearest settings file at or above dir, and then the environment.
+func LoadSettings(dir string, getenv func(string) string) (Settings, error) {
+	s := DefaultSettings()
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return s, err
+	}
+	if folder := nearest(dir, ownSettings, skillLensSettings); folder != "" {
+		if s.File = filepath.Join(folder, ownSettings); !exists(s.File) {
+			s.File = filepath.Join(folder, skillLensSettings)
+		}
+		if err := s.readFile(); err != nil {
+			return s, err
+		}
+	}
+	for _, v := range variables {
+		if value := getenv(v[0]); value != "" {
+			if err := s.Set(v[1], value); err != nil {
+				return s, fmt.Errorf("%s: %w", v[0], err)
+			}
+		}
+	}
+	s.key, s.judgeKey = strings.TrimSpace(getenv("OPENAI_API_KEY")), strings.TrimSpace(getenv("LENS_JUDGE_API_KEY"))
+	return s, nil
+}
+
+// settingsFile collects every fault of one file.
+type settingsFile struct {
+	*Settings
+	text     string
+	problems eval.Problems
+}
+
+func (s *Settings) readFile() error {
+	f := &settingsFile{Settings: s}
+	values, err := f.decode()
+	if err != nil {
+		return err
+	}
+	skillLens := filepath.Base(s.File) == skillLensSettings
+	if skillLens {
+		s.Gate.MinPassRate, s.Gate.FailOnError = new(1.0), true
+	}
+	seen := map[string]bool{}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		name := settingName(key)
+		if seen[name] {
+			f.report(key, errors.New("it is set twice; keep one"))
+		} else if !skillLens || !f.readSkillLens(key, values[key]) {
+			f.report(key, f.read(name, values[key]))
+		}
+		seen[name] = true
+	}
+	if skillLens {
+		f.dropProviders()
+	}
+	s.urlFromFile, s.judgeURLFromFile = s.BaseURL != "", s.JudgeBaseURL != ""
+	s.defaultJudge, s.JudgeModel = s.JudgeModel, ""
+	if s.Repeat > 0 {
+		s.defaultRepeat, s.Repeat = s.Repeat, 0
+	}
+	if len(f.problems) > 0 {
+		slices.SortStableFunc(f.problems, func(a, b eval.Problem) int { return a.Line - b.Line })
+		return f.problems
+	}
+	return nil
+}
+
+// decode gives untyped values, since each goes through the same reader as a flag's text.
+func (f *settingsFile) decode() (values map[string]any, err error) {
+	if info, err := os.Stat(f.File); err == nil && info.Size() > maxSettingsSize {
+		return nil, eval.Problem{Path: f.File, Message: "a settings file may hold at most 1 MiB"}
+	}
+	data, err := os.ReadFile(f.File)
+	if err != nil {
+		return nil, err
+	}
+	if f.text, err = textfile.Decode(data); err != nil {
+		return nil, eval.Problem{Path: f.File, Message: err.Error()}
+	}
+	if err = toml.Unmarshal([]byte(f.text), &values); err == nil {
+		return values, nil
+	}
+	problem := eval.Problem{Path: f.File, Message: "this is not valid TOML (" + strings.TrimPrefix(err.Error(), "toml: ") +
+		`); write each setting once, as key = "text" or key = 3`}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		problem.Line, _ = bad.Position()
+	}
+	return nil, problem
+}
+
+func (f *settingsFile) read(name string, value any) error {
+	switch name {
+	case "per_skill_min":
+		f.PerSkillMin = map[string]float64{}
+		return f.eachEntry(value, func(skill string, value any) (err error) {
+			f.PerSkillMin[skill], err = number(scalar(value), 1)
+			return err
+		})
+	case "prices":
+		f.Prices = map[string]Price{}
+		return f.eachEntry(value, f.readPrice)
+	}
+	if _, known := setters[name]; !known {
+		return unknownKey(name, append(slices.Sorted(maps.Keys(setters)), "per_skill_min", "prices"))
+	}
+	if _, isTable := value.(map[string]any); isTable {
+		return errors.New("want a single value, not a table")
+	}
+	if _, isList := value.([]any); isList && name != "model" {
+		return errors.New("want a single value, not a list")
+	}
+	return f.Set(name, scalar(value))
+}
+
+func (f *settingsFile) readPrice(model string, value any) error {
+	rates := map[string]float64{}
+	faults := len(f.problems)
+	err := f.eachEntry(value, func(key string, value any) (err error) {
+		known := []string{"input", "cached_input", "output"}
+		if _, nested := value.(map[string]any); nested {
+			return fmt.Errorf("put a model's name in quotes when it has a dot, as in [prices.\"%s.%s\"]", model, key)
+		}
+		if key = settingName(key); !slices.Contains(known, key) {
+			return unknownKey(key, known)
+		}
+		rates[key], err = number(scalar(value), math.MaxFloat64)
+		return err
+	})
+	input, hasInput := rates["input"]
+	output, hasOutput := rates["output"]
+	if err == nil && len(f.problems) == faults && (!hasInput || !hasOutput) {
+		return errors.New("give both input and output, in US dollars for a million tokens")
+	}
+	price := Price{Input: input, Output: output}
+	if cached, ok := rates["cached_input"]; ok {
+		price.CachedInput = &cached
+	}
+	f.Prices[model] = price
+	return err
+}
+
+func (f *settingsFile) eachEntry(table any, read func(key string, value any) error) error {
+	entries, ok := table.(map[string]any)
+	if !ok {
+		return errors.New("want a table of names and values")
+	}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		f.report(key, read(key, entries[key]))
+	}
+	return nil
+}
+
+func scalar(value any) string {
+	list, ok := value.([]any)
+	if !ok {
+		return strings.TrimSpace(fmt.Sprint(value))
+	}
+	items := make([]string, len(list))
+	for i, item := range list {
+		items[i] = scalar(item)
+	}
+	return strings.Join(items, ",")
+}
+
+func unknownKey(name string, known []string) error {
+	if strings.Contains(name, "key") || strings.Contains(name, "token") {
+		return errors.New("keys are read only from the environment; remove this line and set OPENAI_API_KEY")
+	}
+	closest := slices.MinFunc(known, func(a, b string) int {
+		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)
+	})
+	return fmt.Errorf("unknown setting; the nearest is %s", closest)
+}
+
+// report finds the key's line in the text, because decoded values do not carry one.
+func (f *settingsFile) report(key string, err error) {
+	if err == nil {
+		return
+	}
+	problem := eval.Problem{Path: f.File, Message: key + ": " + err.Error()}
+	pattern := regexp.MustCompile(`(?mi)^(?:[^#\n]*[\s\[.{,])?["']?` + regexp.QuoteMeta(key) + `["']?[ \t]*[=\].]`)
+	if at := pattern.FindStringIndex(f.text); at != nil {
+		problem.Line = strings.Count(f.text[:at[1]], "\n") + 1
+	}
+	f.problems = append(f.problems, problem)
+}

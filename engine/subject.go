@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lens/engine/agent"
+	"lens/engine/eval"
+	"lens/engine/run"
+	"lens/engine/skill"
+	"lens/engine/suite"
+)
+
+// subject is a skill as it is on disk now, with its cases.
+type subject struct {
+	eval.Skill
+	dir      string // absolute
+	content  *skill.Skill
+	cases    []eval.Case
+	warnings []eval.Warning
+}
+
+// readSubjects reads every skill at or under root with its suites, and reports all their faults
+// at once. The notices are about files that belong to none of them.
+func (e *Engine) readSubjects(ctx context.Context, root string) (subjects []*subject, notices []string, err error) {
+	subjects, faults, err := e.readSkills(ctx, root)
+	if err != nil {
+		return nil, nil, err
+	}
+	byDir := map[string]*subject{}
+	for _, s := range subjects {
+		byDir[s.dir] = s
+	}
+	suites, problems := suite.Find(root)
+	for _, p := range problems {
+		if len(faults) > 0 || slices.ContainsFunc(subjects, func(s *subject) bool { return p.Concerns(s.dir) }) {
+			faults = append(faults, p.Problem)
+		} else {
+			notices = append(notices, p.Error())
+		}
+	}
+	for _, found := range suites {
+		var owners []*subject
+		for _, c := range found.Cases {
+			if s := byDir[c.SkillDir]; s != nil {
+				if s.cases = append(s.cases, c.Case); !slices.Contains(owners, s) {
+					owners = append(owners, s)
+				}
+			}
+		}
+		if len(owners) == 0 && len(found.Cases) > 0 {
+			notices = append(notices, found.Path+": no SKILL.md was found for these cases, so they are not run")
+		}
+		for _, s := range owners {
+			for _, n := range found.Notices {
+				s.warnings = append(s.warnings, eval.Warning{Code: "suite-notice", Message: n.Error()})
+			}
+		}
+	}
+	if len(faults) > 0 {
+		return nil, nil, slices.Compact(faults)
+	}
+	return subjects, notices, nil
+}
+
+// readSkills reads the skills at or under root, without their suites. It writes nothing.
+func (e *Engine) readSkills(ctx context.Context, root string) (subjects []*subject, faults eval.Problems, err error) {
+	if _, err := realPath(root); err != nil {
+		return nil, nil, err
+	}
+	dirs, faults := skill.Find(root)
+	if len(dirs)+len(faults) == 0 {
+		return nil, nil, eval.Problem{Path: root, Message: "no SKILL.md here or in any folder below; " +
+			"give the path of a skill's folder, or add a SKILL.md with a name and a description"}
+	}
+	known, err := e.History.Skills(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, dir := range dirs {
+		s := &subject{Skill: eval.Skill{Kind: eval.KindSkill}}
+		s.content, err = skill.ReadDir(dir)
+		if problem, ok := errors.AsType[eval.Problem](err); ok {
+			faults = append(faults, problem)
+			continue
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		if s.dir, err = filepath.Abs(dir); err != nil {
+			return nil, nil, err
+		}
+		if s.Path, err = e.storedPath(dir); err != nil {
+			return nil, nil, err
+		}
+		s.Name = s.content.Name
+		if i := slices.IndexFunc(known, func(k eval.Skill) bool { return k.Kind == s.Kind && k.Path == s.Path }); i >= 0 {
+			s.ID = known[i].ID
+		}
+		subjects = append(subjects, s)
+	}
+	return subjects, faults, nil
+}
+
+// pick returns the cases that the settings' filters let through, with their repeats.
+func (s *subject) pick(settings *Settings) []run.Case {
+	var picked []run.Case
+	twins := map[string]int{}
+	for _, c := range s.cases {
+		inputs := c.Inputs.Fingerprint()
+		twin := twins[inputs]
+		twins[inputs]++
+		if !matchesAny(settings.Tags, c.Tags...) || !matchesAny(settings.Cases, c.ID, c.Name, c.Key(), "eval-"+c.ID) {
+			continue
+		}
+		repeats := cmp.Or(settings.Repeat, c.Repeat, settings.defaultRepeat, 1)
+		picked = append(picked, run.Case{Case: c, Repeats: repeats, Twin: twin})
+	}
+	return picked
+}
+
+// matchesAny is true for no patterns. A pattern is a name or a glob, in any letter case.
+func matchesAny(patterns []string, names ...string) bool {
+	for _, pattern := range patterns {
+		for _, name := range names {
+			if ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name)); name != "" && (ok || strings.EqualFold(pattern, name)) {
+				return true
+			}
+		}
+	}
+	return len(patterns) == 0
+}
+
+func armOf(name string, role eval.Role, content *skill.Skill) run.Arm {
+	return run.Arm{
+		Arm:   eval.Arm{Name: name, Role: role, Revision: eval.NewRevision(content.Files)},
+		Skill: &agent.Skill{Name: content.Name, Description: content.Description, Body: content.Body, Files: content.Files},
+	}
+}
