@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"lens/engine/agent"
 	"lens/engine/eval"
@@ -24,7 +25,7 @@ type cast struct {
 }
 
 func newCast(s *Settings) *cast {
-	return &cast{settings: s, grading: run.Grading{Judges: map[string]agent.Model{}, Price: s.price}}
+	return &cast{settings: s, grading: run.Grading{Judges: map[string]agent.Model{}, Price: s.pricer()}}
 }
 
 func (c *cast) agent(model string) (agent.Agent, error) {
@@ -108,14 +109,30 @@ func (s *Settings) keyNotice() string {
 	return fmt.Sprintf("Your key is not sent to an endpoint that only %s names. To send it, give that endpoint with %s.", filepath.Base(s.File), flag)
 }
 
-func (s *Settings) price(endpoint, model string, usage eval.Usage) *float64 {
+// pricer looks each model up once, since it is asked about every trial.
+func (s *Settings) pricer() func(endpoint, model string, usage eval.Usage) *float64 {
+	var rates sync.Map
+	return func(endpoint, model string, usage eval.Usage) *float64 {
+		rate, ok := rates.Load([2]string{endpoint, model})
+		if !ok {
+			rate = s.rate(endpoint, model)
+			rates.Store([2]string{endpoint, model}, rate)
+		}
+		if rate := rate.(*price.Rate); rate != nil {
+			return rate.Cost(usage)
+		}
+		return nil
+	}
+}
+
+func (s *Settings) rate(endpoint, model string) *price.Rate {
 	for name, p := range s.Prices {
 		if strings.EqualFold(name, model) {
-			return price.Rate{Input: p.Input, CachedInput: *cmp.Or(p.CachedInput, &p.Input), Output: p.Output}.Cost(usage)
+			return &price.Rate{Input: p.Input, CachedInput: *cmp.Or(p.CachedInput, &p.Input), Output: p.Output}
 		}
 	}
 	if rate, ok := price.Lookup(endpoint, model); ok {
-		return rate.Cost(usage)
+		return &rate
 	}
 	return nil
 }

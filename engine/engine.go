@@ -24,6 +24,7 @@ type History interface {
 	Summary(ctx context.Context, runID int64, stamp string) ([]byte, error)
 	PutSummary(ctx context.Context, runID int64, stamp string, body []byte) error
 	Notes(ctx context.Context, skillID int64) ([]eval.Note, error)
+	Decisions(ctx context.Context, skillID int64) ([]eval.Decision, error)
 	Overrules(ctx context.Context, trialID string) ([]eval.Overrule, error)
 
 	RunFrom(ctx context.Context, origin string) (*eval.Run, error)

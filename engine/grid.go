@@ -76,13 +76,19 @@ type GridCell struct {
 	compare.Side
 }
 
-// Check returns how a check fared in the cell, if the case had it then.
+// Position returns where the case had the check then, or -1.
+func (c *GridCell) Position(check eval.Check) int {
+	if c == nil {
+		return -1
+	}
+	want := check.Fingerprint()
+	return slices.IndexFunc(c.Case.Checks, func(other eval.Check) bool { return other.Fingerprint() == want })
+}
+
+// Check returns how a check fared in the cell.
 func (c *GridCell) Check(check eval.Check) compare.Tally {
-	if c != nil {
-		want := check.Fingerprint()
-		if i := slices.IndexFunc(c.Case.Checks, func(other eval.Check) bool { return other.Fingerprint() == want }); i >= 0 {
-			return c.Side.Checks[i]
-		}
+	if i := c.Position(check); i >= 0 {
+		return c.Side.Checks[i]
 	}
 	return compare.Tally{}
 }

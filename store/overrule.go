@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jmoiron/sqlx"
 
@@ -28,6 +29,34 @@ func (s *Store) Overrules(ctx context.Context, trialID string) ([]eval.Overrule,
 
 func (s *Store) overrules(ctx context.Context, where string, arg any) ([]eval.Overrule, error) {
 	return all(ctx, s, overruleRow.overrule, `SELECT * FROM overrules WHERE `+where+` ORDER BY created_at, id`, arg)
+}
+
+// Decisions returns the overrules that stand in a skill's runs, each once.
+func (s *Store) Decisions(ctx context.Context, skillID int64) ([]eval.Decision, error) {
+	type row struct {
+		overruleRow
+		RunID int64 `db:"run_id"`
+		Body  jsonOf[eval.Case]
+		Marks marks
+	}
+	rows, err := all(ctx, s, same[row], `
+		SELECT o.*, r.run_id, c.body, r.marks FROM overrules o
+		CROSS JOIN results r ON r.trial_id = o.trial_id CROSS JOIN runs ON runs.id = r.run_id
+		JOIN run_cases rc ON rc.run_id = r.run_id AND rc.key = r.case_key JOIN cases c ON c.hash = rc.case_hash
+		WHERE runs.skill_id = ? ORDER BY o.created_at DESC, o.id DESC, r.run_id DESC`, skillID)
+	var decisions []eval.Decision
+	seen := map[[2]string]bool{}
+	for _, r := range rows {
+		key := [2]string{r.TrialID, r.CheckHash}
+		i := slices.IndexFunc(r.Body.V.Checks, func(c eval.Check) bool { return c.Fingerprint() == r.CheckHash })
+		if seen[key] || i < 0 || i >= len(r.Marks) {
+			continue
+		}
+		if seen[key] = true; r.Outcome != eval.NotGraded {
+			decisions = append(decisions, eval.Decision{Overrule: r.overrule(), RunID: r.RunID, Case: r.Body.V, Position: i, Machine: r.Marks[i].Machine})
+		}
+	}
+	return decisions, err
 }
 
 // AddOverrule records a reviewer's verdict. It counts in every run that uses the trial.

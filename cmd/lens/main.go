@@ -82,6 +82,7 @@ Exit codes: 0 done; 1 a failed gate or findings; 2 something for you to fix.`,
 	}
 	group(groupTest, "Test and review:",
 		a.runCommand(),
+		a.uiCommand(),
 		a.compareCommand(),
 		a.gradeCommand(),
 		a.snapshotCommand(),

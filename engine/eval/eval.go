@@ -9,7 +9,12 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+
+	"github.com/google/uuid"
 )
+
+// NewID returns an id that no other history will have. Ids sort by age.
+func NewID() string { return uuid.Must(uuid.NewV7()).String() }
 
 // Hash names content.
 func Hash(data []byte) string {

@@ -1,6 +1,9 @@
 package eval
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Role is an arm's side in a comparison.
 type Role string
@@ -102,6 +105,16 @@ type RunCase struct {
 	// The rest is set only where the arms come from different runs.
 	Apart    string       // why its arms cannot be compared
 	OneSided map[int]bool // the checks that only one arm was graded on, by position
+}
+
+// Planned is how many trials of the case the arm is to have. An arm with no skill has none where it
+// could be graded on nothing.
+func (c RunCase) Planned(arm Arm) int {
+	gradable := len(c.Checks) == 0 || slices.ContainsFunc(c.Checks, func(check Check) bool { return !check.NeedsSkill() })
+	if c.Skipped != "" || arm.Revision.Hash == "" && !gradable {
+		return 0
+	}
+	return c.Repeats
 }
 
 // In returns the case's results in one arm, by repeat.

@@ -37,6 +37,15 @@ type Judge struct {
 	Prompt   int    `json:"prompt,omitempty"` // the version of the instructions it was given
 }
 
+// Decision is an overrule that stands, with the newest place where it applies.
+type Decision struct {
+	Overrule
+	RunID    int64
+	Case     Case
+	Position int // of the check in the case
+	Machine  Outcome
+}
+
 // Overrule is a reviewer's verdict beside the machine's. One with the machine's outcome is agreement.
 type Overrule struct {
 	ID        string // globally unique

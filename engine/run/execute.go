@@ -163,7 +163,7 @@ func (x *execution) answer(ctx context.Context, j *job) (eval.Trial, error) {
 	if err != nil {
 		return eval.Trial{}, err
 	}
-	trial := eval.Trial{ID: newID(), Key: j.key, CreatedAt: time.Now(), Record: answer.Record, Work: answer.Work}
+	trial := eval.Trial{ID: eval.NewID(), Key: j.key, CreatedAt: time.Now(), Record: answer.Record, Work: answer.Work}
 	trial.Usage = x.spec.Grading.priced(x.Run.Setup.Endpoint, x.Run.Setup.Model, trial.Usage)
 	x.audit(j, &trial)
 	j.Trial, j.TrialID, j.CostUSD, j.record = &trial, trial.ID, trial.Usage.CostUSD, trial.Record

@@ -3,10 +3,7 @@ package run
 
 import (
 	"context"
-	"slices"
 	"time"
-
-	"github.com/google/uuid"
 
 	"lens/engine/agent"
 	"lens/engine/eval"
@@ -82,7 +79,7 @@ type job struct {
 // New plans a run. It writes nothing.
 func New(ctx context.Context, h History, spec Spec) (*Plan, error) {
 	p := &Plan{spec: spec, Run: &eval.Run{
-		UID: newID(), Skill: spec.Skill, Setup: spec.Agent.Setup(), StartedAt: time.Now(),
+		UID: eval.NewID(), Skill: spec.Skill, Setup: spec.Agent.Setup(), StartedAt: time.Now(),
 		Partial: spec.Partial, Scripted: spec.Scripted, Warnings: spec.Warnings,
 	}}
 	for _, c := range spec.Cases {
@@ -100,8 +97,6 @@ func New(ctx context.Context, h History, spec Spec) (*Plan, error) {
 	return p, p.reuseVerdicts(ctx, h)
 }
 
-func newID() string { return uuid.Must(uuid.NewV7()).String() }
-
 func unmet(a agent.Agent, needs []eval.Need) string {
 	for _, need := range needs {
 		if !a.Meets(need) {
@@ -109,12 +104,6 @@ func unmet(a agent.Agent, needs []eval.Need) string {
 		}
 	}
 	return ""
-}
-
-// runsIn is false where an arm with no skill could be graded on nothing.
-func runsIn(c *eval.RunCase, arm eval.Arm) bool {
-	return c.Skipped == "" && (arm.Revision.Hash != "" || len(c.Checks) == 0 ||
-		slices.ContainsFunc(c.Checks, func(check eval.Check) bool { return !check.NeedsSkill() }))
 }
 
 // layOut lists the jobs with the arms interleaved, so that a drifting endpoint or an early stop
@@ -131,7 +120,7 @@ func (p *Plan) layOut() {
 		for i := range run.Cases {
 			for a := range arms {
 				c, at := &run.Cases[i], (a+i+repeat+1)%len(arms)
-				if repeat > c.Repeats || !runsIn(c, arms[at].Arm) {
+				if repeat > c.Planned(arms[at].Arm) {
 					continue
 				}
 				key := trialKey{inputs[i], p.spec.Cases[i].Twin, arms[at].Revision.Hash, run.Setup, repeat,

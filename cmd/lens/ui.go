@@ -1,0 +1,122 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strconv"
+
+	"github.com/pkg/browser"
+	"github.com/spf13/cobra"
+
+	"lens/engine"
+	"lens/internal/link"
+	"lens/web"
+)
+
+const defaultPort = 5367 // "lens" on a telephone's keys
+
+type uiOptions struct {
+	demo, noOpen bool
+	host, token  string
+	port         int
+	anyPort      bool // fall back on a free one
+}
+
+func (a *app) uiCommand() *cobra.Command {
+	var o uiOptions
+	cmd := &cobra.Command{
+		Use:   "ui [PATH]",
+		Short: "Open the dashboard",
+		Long: `Open the dashboard in a browser, first importing any other tools' results under PATH.
+It needs no key and fetches nothing from outside. Its address is printed on stdout.`,
+		Example: `  lens ui
+  lens ui --demo                  scripted data; your own history is left alone
+  lens ui my-skill-workspace      another tool's results
+  lens ui --port 0 --no-open`,
+		Args: arguments(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.token, o.anyPort = cmp.Or(o.token, os.Getenv("LENS_TOKEN")), !cmd.Flags().Changed("port")
+			return a.ui(cmd.Context(), pathIn(args), o)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&o.demo, "demo", false, "show a scripted example instead of your history")
+	flags.IntVar(&o.port, "port", defaultPort, "the `PORT` to listen on; 0 is any free one")
+	flags.StringVar(&o.host, "host", "127.0.0.1", "the `ADDRESS` to listen on; any but loopback needs --token")
+	flags.StringVar(&o.token, "token", "", "the `SECRET` that visitors must give (or set LENS_TOKEN)")
+	flags.BoolVar(&o.noOpen, "no-open", false, "do not open a browser")
+	return cmd
+}
+
+func (a *app) ui(ctx context.Context, path string, o uiOptions) error {
+	listener, err := listen(o)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	options := web.Options{Token: o.token, Demo: o.demo}
+	var e *engine.Engine
+	if e, err = a.openWithResults(ctx, path, &options); err != nil {
+		return err
+	}
+	address := addressOf(listener, o.host)
+	a.out.line("%s", address)
+	a.err.line("The dashboard is running. Stop it with Ctrl-C.")
+	if !o.noOpen {
+		go a.openBrowser(link.With(address, "token", o.token))
+	}
+	return web.New(e, a.store, options).Serve(ctx, listener)
+}
+
+func (a *app) openWithResults(ctx context.Context, path string, options *web.Options) (*engine.Engine, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, fmt.Errorf("%s: there is no such file or folder", path)
+	}
+	e, err := a.write(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found, skipped, err := e.Import(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if a.err.skipped(skipped); len(found) > 0 {
+		a.err.line("%s", importSummary(found))
+	}
+	options.Skipped = skipped
+	return e, nil
+}
+
+func listen(o uiOptions) (net.Listener, error) {
+	if !web.IsLoopback(o.host) && o.token == "" {
+		return nil, fmt.Errorf("listening on %q would show your transcripts to the network; add --token with a secret of your choice, or set LENS_TOKEN", o.host)
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(o.host, strconv.Itoa(o.port)))
+	if err != nil && o.anyPort {
+		listener, err = net.Listen("tcp", net.JoinHostPort(o.host, "0"))
+	}
+	if failed, ok := errors.AsType[*net.OpError](err); ok {
+		return nil, fmt.Errorf("cannot listen on port %d of %s (%w); choose another with --port, or --port 0 for any free one", o.port, o.host, failed.Err)
+	}
+	return listener, err
+}
+
+func addressOf(listener net.Listener, host string) string {
+	bound := listener.Addr().(*net.TCPAddr)
+	if bound.IP.IsUnspecified() {
+		host = "localhost"
+	}
+	return "http://" + net.JoinHostPort(host, strconv.Itoa(bound.Port))
+}
+
+func (a *app) openBrowser(address string) {
+	browser.Stdout, browser.Stderr = io.Discard, io.Discard
+	if browser.OpenURL(address) != nil {
+		a.err.line("No browser opened; open the address above yourself.")
+	}
+}

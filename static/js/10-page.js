@@ -1,0 +1,33 @@
+// What every page has: errors in a toast, dialogs, and controls that navigate.
+// The files of this folder are served as one script, so they share their top-level names.
+"use strict";
+
+const $ = (selector, within = document) => within.querySelector(selector);
+const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+// on listens at the document, so that it also serves whatever is loaded later.
+function on(type, selector, handle) {
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) handle(element, event);
+  });
+}
+
+const unreachable = "lens is not answering. Is lens ui still running?";
+
+let toastTimer;
+function toast(message) {
+  const box = $("#toast");
+  box.textContent = message;
+  box.hidden = false;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (box.hidden = true), 6000);
+}
+
+document.addEventListener("htmx:response:error", (event) => toast(event.detail.ctx.text));
+document.addEventListener("htmx:error", () => toast(unreachable));
+
+on("click", "[data-open]", (button) => document.getElementById(button.dataset.open).showModal());
+on("change", "[data-submit-on-change]", (form) => form.requestSubmit());
+on("change", "[data-go-on-change]", (select) => location.assign(select.value));
+on("click", "details.overrule > summary", (summary) => setTimeout(() => $("input", summary.parentElement).focus()));

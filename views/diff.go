@@ -1,0 +1,113 @@
+package views
+
+import (
+	"sort"
+
+	"github.com/a-h/templ"
+
+	"lens/engine/eval"
+	"lens/engine/skill"
+	"lens/views/internal/markup"
+)
+
+// RevisionDiff is the change from one revision to another.
+type RevisionDiff struct {
+	Address string // of the page that shows it
+	A, B    eval.Revision
+	Files   []skill.FileDiff
+	View    string // one of the views below
+}
+
+// The views of a diff.
+const (
+	DiffUnified  = ""
+	DiffSplit    = "split"
+	DiffRendered = "rendered"
+)
+
+const (
+	contextLines = 3
+	maxDiffLines = 1500 // of one file
+	maxLineBytes = 4000
+	maxDiffFiles = 40
+)
+
+// lacking names a revision that was imported without its files, if there is one.
+func (d RevisionDiff) lacking() string {
+	for _, r := range []eval.Revision{d.A, d.B} {
+		if r.Hash != "" && len(r.Files) == 0 {
+			return r.Name()
+		}
+	}
+	return ""
+}
+
+// hunks stops at the page's limit, and says how many lines that left unshown.
+func hunks(d skill.TextDiff) (shown []skill.Hunk, rest, unshown int) {
+	all, rest := d.Hunks(contextLines)
+	room := maxDiffLines
+	for _, h := range all {
+		keep := min(len(h.Lines), room)
+		unshown, room = unshown+len(h.Lines)-keep, room-keep
+		if h.Lines = h.Lines[:keep]; keep > 0 {
+			shown = append(shown, h)
+		}
+	}
+	return shown, rest, unshown
+}
+
+func diffMarks(ranges []skill.Range, class string) []markup.Mark {
+	marks := make([]markup.Mark, len(ranges))
+	for i, r := range ranges {
+		marks[i] = markup.Mark{Start: r.Start, End: r.End, Class: class}
+	}
+	return marks
+}
+
+// lineWords marks the words that changed, unless that is the whole line.
+func lineWords(d skill.TextDiff, line skill.DiffLine) templ.Component {
+	text, ranges, class := d.After, d.Inserted, "ins"
+	if line.New == 0 {
+		text, ranges, class = d.Before, d.Cut, "del"
+	}
+	from := sort.Search(len(ranges), func(i int) bool { return ranges[i].End > line.Range.Start })
+	to := sort.Search(len(ranges), func(i int) bool { return ranges[i].Start >= line.Range.End })
+	ranges = ranges[from:max(from, to)]
+	if len(ranges) == 1 && ranges[0].Start <= line.Range.Start && ranges[0].End >= line.Range.End {
+		ranges = nil
+	}
+	return markup.Code(text, line.Range.Start, runeStart(text, min(line.Range.End, line.Range.Start+maxLineBytes)), "", diffMarks(ranges, class))
+}
+
+func lineClass(line skill.DiffLine) string {
+	switch {
+	case line.Old == 0:
+		return "added"
+	case line.New == 0:
+		return "removed"
+	default:
+		return "same"
+	}
+}
+
+// paired sets each removed line beside the added line that replaces it.
+func paired(lines []skill.DiffLine) [][2]*skill.DiffLine {
+	var rows [][2]*skill.DiffLine
+	open := 0 // the first row whose right side is still free
+	for i, line := range lines {
+		switch {
+		case !line.Changed():
+			rows = append(rows, [2]*skill.DiffLine{&lines[i], &lines[i]})
+			open = len(rows)
+		case line.New == 0:
+			rows = append(rows, [2]*skill.DiffLine{&lines[i]})
+		default:
+			if open == len(rows) {
+				rows = append(rows, [2]*skill.DiffLine{})
+			}
+			rows[open][1] = &lines[i]
+			open++
+		}
+	}
+	return rows
+}

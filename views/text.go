@@ -1,0 +1,162 @@
+package views
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"lens/engine/eval"
+	"lens/internal/link"
+	"lens/views/internal/markup"
+)
+
+// Passage is a part of a transcript, or a produced file, to show with its marks.
+type Passage struct {
+	Page CasePage
+	Side *Side
+	Part int
+	File string // if it is a file
+	Raw  bool   // the reader asked for the text as it was written
+}
+
+// Bytes of a long text that are shown before the reader asks for more.
+const (
+	headBytes   = 6_000
+	tailBytes   = 1_000
+	aroundBytes = 600
+	// MoreBytes is how many are loaded at a time.
+	MoreBytes = 60_000
+)
+
+func (t Passage) file() eval.File {
+	f, _ := eval.FindFile(t.Side.Trial.Files, t.File)
+	return f
+}
+
+func (t Passage) unchangedInput() bool {
+	input, _ := eval.FindFile(t.Page.Case.Inputs.Files, t.File)
+	return input.Hash == t.file().Hash
+}
+
+func (t Passage) text() string {
+	if t.File != "" {
+		return string(t.file().Data)
+	}
+	return t.Side.Trial.Transcript[t.Part].Text
+}
+
+func (t Passage) marks() []markup.Mark { return t.Side.marks(t.Part, t.File) }
+
+func (t Passage) language() string {
+	if t.File != "" {
+		return strings.TrimPrefix(path.Ext(t.File), ".")
+	}
+	if text := t.text(); strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[{") {
+		return "json"
+	}
+	return ""
+}
+
+// fragment is the address of a piece of this passage.
+func (t Passage) fragment(show string, pairs ...string) string {
+	return link.With(t.Page.with("show", show, "side", strconv.Itoa(t.Side.Index), "part", strconv.Itoa(t.Part), "file", t.File), pairs...)
+}
+
+func (t Passage) newNote() string {
+	return link.With(link.Run(t.Side.Trial.RunID)+"/note", "trial", t.Side.Trial.TrialID, "part", strconv.Itoa(t.Part), "file", t.File)
+}
+
+// stretches shows the start and end of a long text and all that is marked, with gaps between.
+func (t Passage) stretches() []stretch {
+	text := t.text()
+	wanted := []stretch{{from: 0, to: headBytes}, {from: len(text) - tailBytes, to: len(text)}}
+	for _, m := range t.marks() {
+		wanted = append(wanted, stretch{from: m.Start - aroundBytes, to: min(m.End, m.Start+headBytes) + aroundBytes})
+	}
+	slices.SortFunc(wanted, func(a, b stretch) int { return cmp.Compare(a.from, b.from) })
+	all := []stretch{{shown: true}}
+	for _, w := range wanted {
+		from, to, last := runeStart(text, w.from), runeStart(text, w.to), &all[len(all)-1]
+		if from <= last.to+tailBytes {
+			last.to = max(last.to, to)
+		} else {
+			all = append(all, stretch{last.to, from, false}, stretch{from, to, true})
+		}
+	}
+	return all
+}
+
+// runeStart moves an offset into the text, and back to the start of a character.
+func runeStart(text string, at int) int {
+	at = min(max(at, 0), len(text))
+	for back := 0; back < utf8.UTFMax && at > 0 && at < len(text) && !utf8.RuneStart(text[at]); back++ {
+		at--
+	}
+	return at
+}
+
+func byteSize(n int) string { return humanize.Bytes(uint64(n)) }
+
+// fileKind is how a produced file is previewed.
+type fileKind int
+
+const (
+	fileText fileKind = iota
+	fileMarkdown
+	fileTable
+	fileImage
+	filePDF
+	filePage
+)
+
+func kindOfFile(name string) fileKind {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".md", ".markdown", ".mdc":
+		return fileMarkdown
+	case ".csv", ".tsv":
+		return fileTable
+	case ".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg":
+		return fileImage
+	case ".pdf":
+		return filePDF
+	case ".html", ".htm":
+		return filePage
+	default:
+		return fileText
+	}
+}
+
+func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
+
+// Rows and columns of a table that a preview shows.
+const (
+	maxTableRows    = 200
+	maxTableColumns = 40
+)
+
+// tableOf reads the start of a CSV or TSV file. It returns nil for one that is not well formed.
+func tableOf(name, text string) (rows [][]string, more bool) {
+	r := csv.NewReader(strings.NewReader(strings.TrimPrefix(text, "\uFEFF")))
+	if r.FieldsPerRecord = -1; strings.EqualFold(path.Ext(name), ".tsv") {
+		r.Comma, r.LazyQuotes = '\t', true
+	}
+	for len(rows) < maxTableRows {
+		row, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			return rows, more
+		}
+		if err != nil {
+			return nil, false
+		}
+		rows, more = append(rows, row[:min(len(row), maxTableColumns)]), more || len(row) > maxTableColumns
+	}
+	return rows, true
+}

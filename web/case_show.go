@@ -1,0 +1,176 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"lens/engine/compare"
+	"lens/engine/eval"
+	"lens/engine/skill"
+	"lens/internal/link"
+	"lens/views"
+)
+
+func (s *Server) showCase(c echo.Context) error {
+	ctx := c.Request().Context()
+	review, found, err := s.reviewedCase(c)
+	if err != nil {
+		return err
+	}
+	p := views.CasePage{
+		Review: review, Case: found, Address: link.Case(review.Run, found.Key), DiffView: diffView(c),
+		Focus: number(c.QueryParam("check"), found.Telling()),
+	}
+	if p.Focus >= len(found.Checks) {
+		p.Focus = -1
+	}
+	if err := s.loadSides(c, &p); err != nil {
+		return err
+	}
+	if err := s.loadCaseNotes(ctx, &p); err != nil {
+		return err
+	}
+	if show := c.QueryParam("show"); show != "" {
+		return s.showPiece(c, p, show)
+	}
+	if err := s.loadView(ctx, &p, c.QueryParam("view")); err != nil {
+		return err
+	}
+	if p.Queue, err = s.queue(ctx, review, found.Key); err != nil {
+		return err
+	}
+	if p.Frame, err = s.frame(c, found.Title()+" · "+review.Run.Skill.Name, review.Run); err != nil {
+		return err
+	}
+	return render(c, views.Case(p))
+}
+
+// loadSides picks a trial for each column: the one that the address names, else its arm's in one repeat.
+func (s *Server) loadSides(c echo.Context, p *views.CasePage) error {
+	run, results := p.Review.Run, p.Case.Results
+	repeat := number(c.QueryParam("repeat"), tellingRepeat(p.Case, p.Focus))
+	if i := slices.IndexFunc(results, func(r eval.Result) bool { return r.TrialID == c.QueryParam("trial") }); i >= 0 {
+		repeat = results[i].Repeat
+	}
+	var transcripts [2]eval.Transcript
+	for _, column := range []struct {
+		name string
+		arm  *eval.Arm
+	}{{"left", run.Arm(eval.Baseline)}, {"right", run.Arm(eval.Candidate)}} {
+		if column.arm == nil {
+			continue
+		}
+		side := &views.Side{Index: len(p.Sides), Column: column.name, Arm: *column.arm}
+		p.Sides = append(p.Sides, side)
+		i := slices.IndexFunc(results, func(r eval.Result) bool { return views.TrialRef(r) == c.QueryParam(column.name) })
+		if i < 0 {
+			i = slices.IndexFunc(results, func(r eval.Result) bool { return r.Arm == side.Arm.Name && r.Repeat == repeat })
+		}
+		if i < 0 {
+			continue
+		}
+		var err error
+		if side.Trial, err = s.engine.Trial(c.Request().Context(), p.Case.Case, results[i]); err != nil {
+			return err
+		}
+		side.Arm = run.Arms[slices.IndexFunc(run.Arms, func(arm eval.Arm) bool { return arm.Name == results[i].Arm })]
+		side.NewNote = eval.Note{ID: eval.NewID(), RunID: results[i].RunID, TrialID: results[i].TrialID}
+		transcripts[side.Index] = side.Trial.Transcript
+		p.Address = link.With(p.Address, column.name, views.TrialRef(results[i]))
+	}
+	p.Rows = compare.Align(transcripts[0], transcripts[1])
+	return nil
+}
+
+// tellingRepeat is the repeat that best shows what is wrong, or what was fixed.
+func tellingRepeat(c *compare.Case, check int) int {
+	best, most := 1, -1
+	for _, r := range c.Candidate.Results {
+		weight := 0
+		if status := r.Status(); status == eval.Errored || status == eval.Failed && c.Label != compare.Fixed {
+			weight++
+		}
+		if slices.ContainsFunc(r.Marks, func(m eval.Mark) bool { return m.Flagged }) {
+			weight++
+		}
+		if check >= 0 && (r.Mark(check).Outcome() == eval.Fail) == (c.Label != compare.Fixed) {
+			weight += 4
+			if slices.ContainsFunc(c.Baseline.Results, func(b eval.Result) bool {
+				return b.Repeat == r.Repeat && b.Mark(check).Outcome() != r.Mark(check).Outcome()
+			}) {
+				weight += 2
+			}
+		}
+		if weight > most {
+			best, most = r.Repeat, weight
+		}
+	}
+	return best
+}
+
+func (s *Server) loadCaseNotes(ctx context.Context, p *views.CasePage) (err error) {
+	onCase, err := s.noteList(ctx, p.Review.Run.Skill.ID, func(n eval.Note) bool {
+		return n.CaseKey == p.Case.Key || slices.ContainsFunc(p.Case.Results, func(r eval.Result) bool { return r.TrialID == n.TrialID })
+	})
+	p.Earlier.Revisions = onCase.Revisions
+	for _, n := range slices.Backward(onCase.Notes) {
+		i := slices.IndexFunc(p.Sides, func(side *views.Side) bool { return side.Trial != nil && side.Trial.TrialID == n.TrialID })
+		switch {
+		case i >= 0:
+			p.Sides[i].Notes = append(p.Sides[i].Notes, n)
+		case n.TrialID == "" && n.RunID == runOf(p.Case):
+			p.Notes = append(p.Notes, n)
+		case !n.Resolved:
+			p.Earlier.Notes = append(p.Earlier.Notes, n)
+		}
+	}
+	return err
+}
+
+// loadView loads what the chosen view needs beyond the transcripts.
+func (s *Server) loadView(ctx context.Context, p *views.CasePage, view string) error {
+	if len(p.Sides) < 2 || p.Sides[0].Trial == nil || p.Sides[1].Trial == nil {
+		view = views.CaseTranscripts
+	}
+	switch view {
+	case views.CaseAnswers:
+		p.View, p.Answers = view, skill.DiffText(p.Sides[0].Trial.Transcript.Output(), p.Sides[1].Trial.Transcript.Output())
+	case views.CaseFiles:
+		left, right := p.Sides[0].Trial.Files, p.Sides[1].Trial.Files
+		if err := errors.Join(s.store.Fill(ctx, left), s.store.Fill(ctx, right)); err != nil {
+			return err
+		}
+		p.View, p.Files = view, skill.DiffFiles(left, right)
+	default:
+		for _, side := range p.Sides {
+			if err := s.loadFiles(ctx, p.Case.Inputs, side, side.Inline); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// loadFiles adds to a trial's files the unchanged inputs that hold evidence, and loads the wanted ones.
+func (s *Server) loadFiles(ctx context.Context, inputs eval.Inputs, side *views.Side, wanted func(name string) bool) error {
+	t := side.Trial
+	if t == nil {
+		return nil
+	}
+	for _, f := range inputs.Files {
+		if _, produced := eval.FindFile(t.Files, f.Path); !produced && side.Marks(f.Path) {
+			t.Files = append(t.Files, f)
+		}
+	}
+	for i, f := range t.Files {
+		if wanted(f.Path) {
+			if err := s.store.Fill(ctx, t.Files[i:i+1]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

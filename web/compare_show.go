@@ -1,0 +1,99 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"lens/engine"
+	"lens/engine/compare"
+	"lens/engine/eval"
+	"lens/engine/skill"
+	"lens/internal/link"
+	"lens/views"
+)
+
+func (s *Server) showCompare(c echo.Context) error {
+	ctx := c.Request().Context()
+	subject, err := s.skill(c)
+	if err != nil {
+		return err
+	}
+	_, points, err := s.timeline(ctx, subject.ID)
+	if err != nil {
+		return err
+	}
+	p := views.ComparePage{Skill: subject, Choices: []eval.Revision{{}}}
+	for _, point := range points {
+		p.Choices = append(p.Choices, point.Revision)
+	}
+	if c.QueryParam("a") == "" || c.QueryParam("b") == "" {
+		if len(points) == 0 {
+			return notFound("%s has no revision to compare yet; lens run records one", subject.Name)
+		}
+		newest := last(p.Choices, 2)
+		return c.Redirect(http.StatusSeeOther, link.Compare(subject.ID, newest[0], newest[1]))
+	}
+	if p.A, err = s.engine.Revision(ctx, subject.ID, c.QueryParam("a")); err != nil {
+		return err
+	}
+	if p.B, err = s.engine.Revision(ctx, subject.ID, c.QueryParam("b")); err != nil {
+		return err
+	}
+	// Two revisions that were never run can still be diffed.
+	if review, err := s.review(c); errors.Is(err, eval.ErrNotFound) {
+		p.Why = err.Error()
+	} else if err != nil {
+		return err
+	} else if err := s.fillComparison(c, &p, review, points); err != nil {
+		return err
+	}
+	if partial(c) && p.Review != nil {
+		return render(c, views.CaseRows(p.CaseList))
+	}
+	p.Diff = views.RevisionDiff{
+		Address: c.Request().URL.RequestURI(), A: p.A, B: p.B, Files: skill.DiffFiles(p.A.Files, p.B.Files), View: diffView(c),
+	}
+	if p.Frame, err = s.skillFrame(c, p.A.Name()+" → "+p.B.Name()+" · "+subject.Name, subject); err != nil {
+		return err
+	}
+	return render(c, views.Compare(p))
+}
+
+func diffView(c echo.Context) string {
+	if view := c.QueryParam("diff"); view == views.DiffSplit || view == views.DiffRendered {
+		return view
+	}
+	return views.DiffUnified
+}
+
+func (s *Server) fillComparison(c echo.Context, p *views.ComparePage, review *engine.Review, points []engine.Point) (err error) {
+	if p.CaseList, err = s.caseList(c, review); err != nil {
+		return err
+	}
+	if p.Grid, err = s.gridBetween(c.Request().Context(), points, p.A, p.B); err != nil || p.Grid == nil || len(p.Grid.Points) < 3 {
+		return err
+	}
+	p.Broke = map[string]string{}
+	for _, found := range review.Cases {
+		if i := found.Telling(); found.Label == compare.Regressed && i >= 0 {
+			if broke := p.Grid.Broke(found.Key, found.Checks[i]); broke != nil {
+				p.Broke[found.Key] = broke.Name()
+			}
+		}
+	}
+	return nil
+}
+
+// gridBetween covers the revisions from a to b, or is nil unless a comes before b.
+func (s *Server) gridBetween(ctx context.Context, points []engine.Point, a, b eval.Revision) (*engine.Grid, error) {
+	from := slices.IndexFunc(points, func(p engine.Point) bool { return p.Revision.Hash == a.Hash })
+	to := slices.IndexFunc(points, func(p engine.Point) bool { return p.Revision.Hash == b.Hash })
+	if from < 0 || to <= from || to-from >= timelinePoints {
+		return nil, nil
+	}
+	return s.engine.Grid(ctx, points[from:to+1])
+}

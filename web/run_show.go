@@ -1,0 +1,34 @@
+package web
+
+import (
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"lens/engine/eval"
+	"lens/views"
+)
+
+func (s *Server) showRun(c echo.Context) error {
+	review, err := s.review(c)
+	if err != nil {
+		return err
+	}
+	run := review.Run
+	p := views.RunPage{NewNote: eval.Note{ID: eval.NewID(), RunID: run.ID}}
+	if p.CaseList, err = s.caseList(c, review); err != nil {
+		return err
+	}
+	if partial(c) && p.From > 0 {
+		return render(c, views.CaseRows(p.CaseList))
+	}
+	notes, err := s.store.Notes(c.Request().Context(), run.Skill.ID)
+	if err != nil {
+		return err
+	}
+	p.RunNotes = slices.DeleteFunc(notes, func(n eval.Note) bool { return n.RunID != run.ID || n.CaseKey != "" })
+	if p.Frame, err = s.frame(c, views.RunName(run)+" · "+run.Skill.Name, run); err != nil {
+		return err
+	}
+	return render(c, views.Run(p))
+}
