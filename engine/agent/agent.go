@@ -23,6 +23,10 @@ type Agent interface {
 type Task struct {
 	Inputs eval.Inputs
 	Skill  *Skill // nil in the arm with no skill
+	// Siblings are other skills that the agent may choose, in either arm.
+	Siblings []*Skill
+	// StopAtChoice ends the trial, without a failure, once Receipt.Chosen is known.
+	StopAtChoice bool
 }
 
 // Skill is a revision, ready to hand to an agent.

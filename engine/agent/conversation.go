@@ -25,7 +25,7 @@ func (o *OpenAI) Answer(ctx context.Context, task Task) (Answer, error) {
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	c := conversation{client: o.client, inputs: task.Inputs}
+	c := conversation{client: o.client, inputs: task.Inputs, stopAtChoice: task.StopAtChoice}
 	err := c.run(timed, task)
 	if stop := asStop(err); stop != nil {
 		return Answer{}, stop
@@ -53,7 +53,12 @@ type conversation struct {
 	usages   []eval.Usage // one for each step
 	elapsed  time.Duration
 	bytes    int
+
+	stopAtChoice bool
 }
+
+// decided reports whether the trial has shown all that was asked of it.
+func (c *conversation) decided() bool { return c.stopAtChoice && c.tools.chosen != "" }
 
 func (c *conversation) run(ctx context.Context, task Task) error {
 	var folder *workspace
@@ -72,7 +77,7 @@ func (c *conversation) run(ctx context.Context, task Task) error {
 		err = cmp.Or(err, readErr)
 	}
 	// An agent that left files has answered, even without a closing word.
-	if err == nil && c.Failure == "" && strings.TrimSpace(c.Transcript.Output()) == "" && len(c.Files) == 0 {
+	if err == nil && c.Failure == "" && !c.decided() && strings.TrimSpace(c.Transcript.Output()) == "" && len(c.Files) == 0 {
 		c.Failure = "the agent gave no answer"
 	}
 	c.CallsRecorded, c.Usage = true, eval.Total(c.usages...)
@@ -98,7 +103,7 @@ func (c *conversation) talk(ctx context.Context) error {
 			return err
 		}
 		c.tell(chat.User, eval.Part{Kind: eval.PartUser, Text: next.Prompt})
-		if err := c.respond(ctx); err != nil || c.Failure != "" {
+		if err := c.respond(ctx); err != nil || c.Failure != "" || c.decided() {
 			return err
 		}
 	}
@@ -145,7 +150,7 @@ func (c *conversation) respond(ctx context.Context) error {
 			return nil
 		}
 		for _, call := range reply.Calls {
-			if err := c.call(call); err != nil {
+			if err := c.call(call); err != nil || c.decided() {
 				return err
 			}
 			if c.bytes > maxTranscriptBytes {

@@ -223,3 +223,18 @@ func TestOtherServersShapes(t *testing.T) {
 		t.Errorf("not sent back: %s", body)
 	}
 }
+
+func TestStopAtChoiceNamesTheSiblingThatTookThePrompt(t *testing.T) {
+	task := agent.Task{
+		Inputs: eval.Inputs{Prompt: "Hello", Offered: true}, Skill: notes, StopAtChoice: true,
+		Siblings: []*agent.Skill{{Name: "commit-style", Description: "Words commits.", Body: "Be brief."}},
+	}
+	for tool, want := range map[string]eval.Receipt{
+		"commit_style": {Chosen: "commit-style", Loaded: eval.No}, "release_notes": {Chosen: "release-notes", Loaded: eval.Yes},
+	} {
+		answer, asked := play(t, task, scripted.CallTool(tool), done)
+		if got := answer.Receipt; got.Chosen != want.Chosen || got.Loaded != want.Loaded || answer.Failure != "" || len(asked) != 1 {
+			t.Errorf("%s: receipt %+v, failure %q, %d requests", tool, got, answer.Failure, len(asked))
+		}
+	}
+}

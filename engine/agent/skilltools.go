@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,19 +12,32 @@ import (
 
 var notIdentifier = regexp.MustCompile(`[^A-Za-z0-9_]`)
 
+// offerSkills offers them by name, so that the one under test has no place of its own in the list.
+func (b *toolbox) offerSkills(skills []*Skill) {
+	for _, s := range slices.SortedStableFunc(slices.Values(skills), func(a, b *Skill) int { return cmp.Compare(a.Name, b.Name) }) {
+		b.offerSkill(s)
+	}
+}
+
 // offerSkill adds a tool that returns the skill's body. It has the name that skill-lens would give
 // it, since suites refer to it by that.
-func (b *toolbox) offerSkill() {
+func (b *toolbox) offerSkill(s *Skill) {
 	const maxName = 64
-	name := notIdentifier.ReplaceAllString(b.skill.Name, "_")
+	name := notIdentifier.ReplaceAllString(s.Name, "_")
 	if name == "" {
 		name = "skill"
 	}
 	name = name[:min(len(name), maxName)]
-	for name[0] >= '0' && name[0] <= '9' || b.find(name) >= 0 {
-		name = "skill_" + name
+	for n, plain := 1, name; name[0] >= '0' && name[0] <= '9' || b.find(name) >= 0; n++ {
+		if name = "skill_" + plain; n > 1 {
+			name = fmt.Sprintf("skill%d_%s", n, plain)
+		}
+		name = name[:min(len(name), maxName)]
 	}
-	b.add(name[:min(len(name), maxName)], b.skill.Description, noParameters, func(string) (result, error) {
+	b.add(name, s.Description, noParameters, func(string) (result, error) {
+		if b.chosen = cmp.Or(b.chosen, s.Name); s != b.skill {
+			return result{text: strings.TrimSpace(s.Body), skill: true}, nil
+		}
 		b.loadSkill()
 		return result{text: b.skillText(), skill: true}, nil
 	})

@@ -19,6 +19,7 @@ type toolbox struct {
 	folder *workspace // nil when the case has none
 	skill  *Skill     // nil in the arm with none
 	loaded bool       // the skill's body has been put before the model
+	chosen string     // the first skill whose tool the model called
 	// sawSkillFile is set on reading an input named SKILL.md, which may be a copy of the skill.
 	sawSkillFile bool
 }
@@ -47,13 +48,15 @@ func newToolbox(task Task, folder *workspace) *toolbox {
 	if folder != nil {
 		b.addFileTools()
 	}
+	offered := slices.Clone(task.Siblings)
 	switch {
 	case b.skill == nil:
 	case task.Inputs.Offered:
-		b.offerSkill()
+		offered = append(offered, b.skill)
 	default:
 		b.loadSkill()
 	}
+	b.offerSkills(offered)
 	return b
 }
 
@@ -116,7 +119,7 @@ func listing(heading string, files []eval.File) string {
 
 // receipt can vouch for much, since the model sees only what it is handed.
 func (b *toolbox) receipt() eval.Receipt {
-	r := eval.Receipt{Loaded: eval.No, NoOther: eval.Yes, AnswersUnread: eval.Yes, StayedInside: eval.Yes}
+	r := eval.Receipt{Loaded: eval.No, NoOther: eval.Yes, AnswersUnread: eval.Yes, StayedInside: eval.Yes, Chosen: b.chosen}
 	if b.loaded {
 		r.Loaded = eval.Yes
 	}

@@ -99,6 +99,7 @@ type Receipt struct {
 	NoOther       Known  `json:"no_other,omitempty"`       // no other copy of the skill did
 	AnswersUnread Known  `json:"answers_unread,omitempty"` // nor did the expected answers
 	StayedInside  Known  `json:"stayed_inside,omitempty"`  // nothing was written outside the trial's folder
+	Chosen        string `json:"chosen,omitempty"`         // the first skill that the agent picked itself: the arm's own or a sibling
 	Detail        string `json:"detail,omitempty"`         // what was seen, for any No but Loaded's
 }
 
