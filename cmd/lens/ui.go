@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lens/engine"
+	"lens/internal/demo"
 	"lens/internal/link"
 	"lens/web"
 )
@@ -60,17 +61,30 @@ func (a *app) ui(ctx context.Context, path string, o uiOptions) error {
 	}
 	defer listener.Close()
 	options := web.Options{Token: o.token, Demo: o.demo}
-	var e *engine.Engine
-	if e, err = a.openWithResults(ctx, path, &options); err != nil {
+	if o.demo {
+		d, err := demo.Start(ctx)
+		if err != nil {
+			return err
+		}
+		defer d.Close()
+		a.err.line("This is a demo with scripted data. Your own history is left alone.")
+		return a.serveDashboard(ctx, web.New(d.Engine, d.Store, options), listener, o)
+	}
+	e, err := a.openWithResults(ctx, path, &options)
+	if err != nil {
 		return err
 	}
+	return a.serveDashboard(ctx, web.New(e, a.store, options), listener, o)
+}
+
+func (a *app) serveDashboard(ctx context.Context, dashboard *web.Server, listener net.Listener, o uiOptions) error {
 	address := addressOf(listener, o.host)
 	a.out.line("%s", address)
 	a.err.line("The dashboard is running. Stop it with Ctrl-C.")
 	if !o.noOpen {
 		go a.openBrowser(link.With(address, "token", o.token))
 	}
-	return web.New(e, a.store, options).Serve(ctx, listener)
+	return dashboard.Serve(ctx, listener)
 }
 
 func (a *app) openWithResults(ctx context.Context, path string, options *web.Options) (*engine.Engine, error) {

@@ -1,0 +1,51 @@
+package demo
+
+import (
+	"strings"
+
+	"lens/internal/scripted"
+)
+
+// reading is how the scripted judge decides a rubric line: by words that prove it, or words that refute it.
+type reading struct {
+	about          string // words of the rubric line
+	proof, against string
+	pass, fail     string
+}
+
+var readings = []reading{
+	{"first change listed", "Breaking changes\n- `--legacy-sync` has been removed", "`--legacy-sync` has been removed",
+		"The removal opens the notes.", "The removal comes last, after a feature and a fix."},
+	{"what to use instead", "Use `--mode=mirror` instead", "`--legacy-sync` has been removed",
+		"It names the replacement.", "It reports the removal and names no replacement."},
+	{"the refactoring", "", "Split the uploader into two packages", "The refactoring is not mentioned.", "It lists the refactoring."},
+	{"change to CI", "", "CI now caches modules", "CI is not mentioned.", "It lists the change to CI."},
+	{"tray icon", "The tray icon no longer vanishes", "", "It says what no longer goes wrong.", "The fix is missing."},
+	{"versions are affected", "Versions 2.2.0 to 2.5.0 are affected", "Archives can no longer write outside the target folder",
+		"It gives the range of versions.", "It describes the fix but names no version."},
+	{"used to go wrong", "files whose name ends in a space are no longer skipped", "Handled an edge case",
+		"It describes the fault as a user met it.", "It repeats the commit's subject, which tells a user nothing."},
+	{"nothing changed for users", "no user-facing changes", padding, "It says so plainly.", "It announces improvements instead."},
+	{"claim no improvement", "", padding, "It claims nothing.", "No commit concerns performance or stability."},
+}
+
+func judge(r scripted.Request) scripted.Reply {
+	output := r.Output()
+	has := func(words string) bool { return words != "" && strings.Contains(output, words) }
+	return r.Judge(func(item scripted.Item) scripted.Verdict {
+		for _, line := range readings {
+			switch {
+			case !strings.Contains(item.Text, line.about):
+			case has(line.proof):
+				return scripted.Verdict{Pass: true, Reason: line.pass, Quotes: []string{line.proof}}
+			case has(line.against):
+				return scripted.Verdict{Reason: line.fail, Quotes: []string{line.against}}
+			case line.proof == "":
+				return scripted.Verdict{Pass: true, Reason: line.pass, Absence: true}
+			default:
+				return scripted.Verdict{Reason: line.fail}
+			}
+		}
+		return scripted.Verdict{Unverifiable: true, Reason: "The demo's scripted judge cannot read a rubric line that it was not written for."}
+	})
+}
