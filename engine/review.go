@@ -63,7 +63,9 @@ func (e *Engine) Review(ctx context.Context, id int64) (*Review, error) {
 	if err != nil {
 		return nil, err
 	}
-	review.Previous = overview.Previous
+	if review.Previous = overview.Previous; review.Previous != nil {
+		review.Recall(&review.Previous.Summary)
+	}
 	return review, nil
 }
 

@@ -26,6 +26,19 @@ const (
 
 func (f *Fault) String() string { return fmt.Sprintf("Likely the %s: %s.", f.In, f.Reason) }
 
+// Recall corrects the guesses with what the last revision showed: a case that did better then is not at fault now.
+func (r *Review) Recall(previous *Summary) {
+	regressed := map[string]bool{}
+	for _, key := range previous.Regressed {
+		regressed[key] = true
+	}
+	for _, c := range r.Cases {
+		if regressed[c.Key] && c.Fault != nil && c.Fault.In != InHarness && c.Label != Regressed {
+			c.Fault = &Fault{InSkill, "the trials ran cleanly, and this case did better with " + previous.Comparison.Baseline}
+		}
+	}
+}
+
 func (c *Case) guessFault(run *eval.Run) *Fault {
 	switch {
 	case !c.Bad():

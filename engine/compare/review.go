@@ -28,6 +28,7 @@ type Summary struct {
 	Bad        int    // cases in which the candidate failed or errored
 	Worst      string // key of the case that regressed most
 	WorstTitle string
+	Regressed  []string // keys
 }
 
 // Arm returns the totals of the first arm with the role, or nil.
@@ -70,6 +71,9 @@ func Of(run *eval.Run) *Review {
 		}
 		if c.Bad() {
 			r.Bad++
+		}
+		if c.Label == Regressed {
+			r.Regressed = append(r.Regressed, c.Key)
 		}
 		if c.Label == Regressed && *c.Delta < worst {
 			worst, r.Worst, r.WorstTitle = *c.Delta, c.Key, c.Title()

@@ -127,13 +127,17 @@ func (d *TextDiff) diffWords(before, after Range) {
 	b := cut(word.FindAllString(d.After[after.Start:after.End], -1), after.Start)
 	blocks := sequence.Diff(a.items, b.items)
 	for i, block := range blocks {
-		// A space or a comma that two rewritten phrases happen to share would only chop them up.
-		shared := strings.TrimSpace(strings.Join(a.items[block.A:block.AEnd], ""))
-		if !block.Same || i > 0 && i < len(blocks)-1 && len(shared) <= 1 {
+		// A space or a word that two rewritten phrases happen to share would only chop them up.
+		if !block.Same || i > 0 && i < len(blocks)-1 && size(block) <= min(size(blocks[i-1]), size(blocks[i+1]), maxChance) {
 			d.Cut, d.Inserted = extend(d.Cut, a.span(block.A, block.AEnd)), extend(d.Inserted, b.span(block.B, block.BEnd))
 		}
 	}
 }
+
+// maxChance is how many words and spaces in a row two unrelated phrases may share by chance.
+const maxChance = 5
+
+func size(b sequence.Block) int { return max(b.AEnd-b.A, b.BEnd-b.B) }
 
 func extend(ranges []Range, r Range) []Range {
 	switch n := len(ranges); {

@@ -122,5 +122,5 @@ func Clip(text string, n int) string {
 	return strings.TrimRight(string(runes[:min(len(runes), n-1)]), " ") + "…"
 }
 
-// Quote clips text and puts it in quotation marks.
-func Quote(text string) string { return "“" + Clip(text, 70) + "”" }
+// Quote clips text and puts it in quotation marks, which turns those inside it into single ones.
+func Quote(text string) string { return "“" + strings.ReplaceAll(Clip(text, 70), `"`, "'") + "”" }
