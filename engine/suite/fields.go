@@ -64,7 +64,7 @@ func (f *fields) require(keys ...string) *node {
 }
 
 func (f *fields) knows(key string) bool {
-	return slices.ContainsFunc(f.known, func(known string) bool { return fold(known) == fold(key) })
+	return slices.ContainsFunc(f.known, func(known string) bool { return sameKey(known, key) })
 }
 
 func (f *fields) unread() []*node {

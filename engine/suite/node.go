@@ -35,6 +35,14 @@ func fold(key string) string {
 	}, key)
 }
 
+// sameKey compares folded keys. Most pairs differ in their first letter, which spares the folding.
+func sameKey(a, b string) bool {
+	if a != "" && b != "" && a[0] >= 'a' && a[0] <= 'z' && b[0] >= 'a' && b[0] <= 'z' && a[0] != b[0] {
+		return false
+	}
+	return a == b || fold(a) == fold(b)
+}
+
 func (n *node) is(k kind) bool { return n != nil && n.kind == k }
 
 // get returns the first of keys that a mapping has a value for.
@@ -43,9 +51,8 @@ func (n *node) get(keys ...string) *node {
 		return nil
 	}
 	for _, key := range keys {
-		key = fold(key)
 		for _, item := range n.items {
-			if item.kind != null && fold(item.key) == key {
+			if item.kind != null && sameKey(item.key, key) {
 				return item
 			}
 		}

@@ -149,7 +149,7 @@ func (b *builder) fromJSON(v hujson.Value, key string, depth int) *node {
 		seen := map[string]int{}
 		for _, member := range v.Members {
 			name, _ := member.Name.Value.(hujson.Literal)
-			value := b.fromJSON(member.Value, name.String(), depth+1)
+			value := b.fromJSON(member.Value, unquote(name), depth+1)
 			value.line = b.lineAt(member.Name.StartOffset)
 			b.set(n, value, seen)
 		}
@@ -160,12 +160,19 @@ func (b *builder) fromJSON(v hujson.Value, key string, depth int) *node {
 		}
 	case hujson.Literal:
 		if v.Kind() == '"' {
-			n.kind, n.text = scalar, v.String()
+			n.kind, n.text = scalar, unquote(v)
 		} else if v.Kind() != 'n' {
 			n.kind, n.text, n.json = scalar, string(v), string(v)
 		}
 	}
 	return n
+}
+
+func unquote(literal hujson.Literal) string {
+	if slices.Contains(literal, '\\') {
+		return literal.String()
+	}
+	return string(literal[1 : len(literal)-1])
 }
 
 func parseYAML(text string) (*node, *eval.Problem) {

@@ -167,7 +167,7 @@ const todoMessage = "a TODO placeholder is left in %s; replace it with the real 
 
 func (r *reader) refusePlaceholders(top *node) {
 	top.walk(func(n *node) {
-		if placeholder.MatchString(n.text) {
+		if strings.Contains(n.text, "TODO(") && placeholder.MatchString(n.text) {
 			r.errorf(n, todoMessage, n.key)
 		}
 	})

@@ -20,28 +20,42 @@ type Parts struct {
 var ErrUnclosed = errors.New("the front matter is never closed; end it with a line of ---")
 
 var (
-	opening    = regexp.MustCompile(`\A\s*---[ \t]*\n`)
-	closing    = regexp.MustCompile(`(?m)^---[ \t]*$`)
-	blankLines = regexp.MustCompile(`\A(?:[ \t]*\n)*`)
 	// plainValue is a top-level key, its unquoted value, and the lines that the value runs on to.
 	plainValue = regexp.MustCompile(`(?m)^([\w-]+):[ \t]+([^\s|>].*(?:\n[ \t]+\S.*)*)`)
 )
 
 // Split cuts text, whose lines end in line feeds. A file without a header is all body.
 func Split(text string) (Parts, error) {
-	var parts Parts
-	start := 0
-	if open := opening.FindString(text); open != "" {
-		end := closing.FindStringIndex(text[len(open):])
-		if end == nil {
-			return Parts{}, ErrUnclosed
-		}
-		parts.Header = strings.Repeat("\n", strings.Count(open, "\n")) + text[len(open):len(open)+end[0]]
-		start = len(open) + end[1]
+	parts := Parts{Body: text, BodyLine: 1}
+	parts.skipBlankLines()
+	if first, _, ended := strings.Cut(parts.Body, "\n"); !ended || strings.TrimSpace(first) != "---" {
+		return parts, nil
 	}
-	start += len(blankLines.FindString(text[start:]))
-	parts.Body, parts.BodyLine = text[start:], strings.Count(text[:start], "\n")+1
-	return parts, nil
+	above := strings.Repeat("\n", parts.BodyLine)
+	parts.nextLine()
+	for header := parts.Body; parts.Body != ""; {
+		if end := len(header) - len(parts.Body); strings.TrimRight(parts.nextLine(), " \t") == "---" {
+			parts.Header = above + header[:end]
+			parts.skipBlankLines()
+			return parts, nil
+		}
+	}
+	return Parts{}, ErrUnclosed
+}
+
+// nextLine takes a line off the body.
+func (p *Parts) nextLine() string {
+	line, rest, ended := strings.Cut(p.Body, "\n")
+	if p.Body = rest; ended {
+		p.BodyLine++
+	}
+	return line
+}
+
+func (p *Parts) skipBlankLines() {
+	for strings.HasPrefix(strings.TrimLeft(p.Body, " \t"), "\n") {
+		p.nextLine()
+	}
 }
 
 // Repair quotes each top-level value that valid refuses as written, most often for a colon in it.

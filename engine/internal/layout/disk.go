@@ -63,17 +63,15 @@ func (d *Disk) Names(dir string) []string { return d.list(dir).names }
 // MainFile returns the name of a folder's SKILL.md, or "".
 func (d *Disk) MainFile(dir string) string { return d.list(dir).main }
 
-// Type returns the type bits of what lies at path, without following a link there.
+// Type returns the type bits of what lies at path, without following a link there. In a
+// folder already listed, letter case counts on every system.
 func (d *Disk) Type(path string) (mode fs.FileMode, exists bool) {
 	dir, name := filepath.Split(d.Abs(path))
 	if l := d.listings[strings.TrimSuffix(dir, string(filepath.Separator))]; l != nil && l.err == nil {
 		if i, found := slices.BinarySearch(l.names, name); found {
 			return l.entries[i].Type(), true
 		}
-		// A system that ignores letter case may hold it under another spelling.
-		if !slices.ContainsFunc(l.names, func(held string) bool { return strings.EqualFold(held, name) }) {
-			return 0, false
-		}
+		return 0, false
 	}
 	info, err := os.Lstat(path)
 	if err != nil {

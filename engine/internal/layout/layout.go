@@ -25,13 +25,21 @@ var (
 )
 
 // IsLitter reports whether a file or folder was left by an operating system, an editor or a tool.
-func IsLitter(name string) bool { return litter.MatchString(name) }
+func IsLitter(name string) bool {
+	// A walk asks about every name, and few hold any of the marks that the pattern needs.
+	return (strings.ContainsAny(name, "_~") || strings.HasPrefix(name, ".") || hasAny(name, ".db", ".ini")) && litter.MatchString(name)
+}
+
+func hasAny(name string, parts ...string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
+}
 
 // IsEvals reports whether a folder has the name that suites and their fixtures are kept under.
 func IsEvals(name string) bool { return strings.EqualFold(name, "evals") }
 
 // IsSuiteName reports whether a file outside an evals folder is named like a suite.
-func IsSuiteName(name string) bool { return suiteFile.MatchString(name) }
+func IsSuiteName(name string) bool { return IsData(name) && suiteFile.MatchString(name) }
 
 // IsData reports whether a file is named as JSON or YAML.
 func IsData(name string) bool {
@@ -46,7 +54,7 @@ func IsResults(name string, holds []string) bool {
 	if results.MatchString(name) {
 		return true
 	}
-	return workspace.MatchString(name) && MainFile(holds) == "" && slices.ContainsFunc(holds, func(held string) bool {
+	return MainFile(holds) == "" && workspace.MatchString(name) && slices.ContainsFunc(holds, func(held string) bool {
 		return results.MatchString(held) && !strings.HasPrefix(held, ".") && held != "skills-workspace" || held == "benchmark.json"
 	})
 }

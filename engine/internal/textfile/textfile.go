@@ -4,6 +4,7 @@ package textfile
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -17,7 +18,10 @@ func Decode(data []byte) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("decode text: %w", err)
 	}
-	text := lineEnds.Replace(string(decoded))
+	text := string(decoded)
+	if strings.Contains(text, "\r") {
+		text = lineEnds.Replace(text)
+	}
 	if i := firstNonText(text); i >= 0 {
 		return "", &EncodingError{Line: strings.Count(text[:i], "\n") + 1}
 	}
@@ -26,6 +30,9 @@ func Decode(data []byte) (string, error) {
 
 // firstNonText finds a NUL or a byte that is not UTF-8. Guessing at either would misread the file silently.
 func firstNonText(text string) int {
+	if utf8.ValidString(text) {
+		return strings.IndexByte(text, 0)
+	}
 	for i, r := range text {
 		if r == 0 || r == '\uFFFD' && !strings.HasPrefix(text[i:], "\uFFFD") {
 			return i
