@@ -94,7 +94,14 @@ Exit codes: 0 done; 1 a failed gate or findings; 2 something for you to fix.`,
 		a.importCommand(),
 	)
 	group(groupFree, "Need no model and no key:",
+		a.initCommand(),
 		a.listCommand(),
+		a.validateCommand(),
+		a.lintCommand(),
+		a.inspectCommand(),
+		a.routeCommand(),
+		a.catalogCommand(),
+		a.serveCommand(),
 	)
 	return root
 }

@@ -39,9 +39,9 @@ func EntryOf(a *skill.Artifact) Entry {
 	return Entry{Name: a.Name, Description: a.Description, Version: field("version").Text, Tags: field("tags").Values(), explicit: a.Explicit}
 }
 
-// Read lists a source's skills by name. The problems are those it left out: unreadable, without a
-// description, or with the name of an earlier one.
-func Read(ctx context.Context, source skill.Source) (entries []Entry, problems []eval.Problem, err error) {
+// Read lists, by name, a source's skills that pass the filter. The problems are those it had to
+// leave out: unreadable, without a description, or with the name of an earlier one.
+func Read(ctx context.Context, source skill.Source, filter Filter) (entries []Entry, problems []eval.Problem, err error) {
 	ids, err := source.List(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -50,6 +50,9 @@ func Read(ctx context.Context, source skill.Source) (entries []Entry, problems [
 	slices.SortStableFunc(ids, func(a, b string) int { return strings.Count("/"+a, "/.") - strings.Count("/"+b, "/.") })
 	named := map[string]*skill.Artifact{}
 	for _, id := range ids {
+		if slices.ContainsFunc(filter.Exclude, Entry{ID: id, Name: path.Base(id)}.is) {
+			continue
+		}
 		a, err := skill.Peek(ctx, source, id)
 		switch problem, isProblem := errors.AsType[eval.Problem](err); {
 		case isProblem:
@@ -69,7 +72,8 @@ func Read(ctx context.Context, source skill.Source) (entries []Entry, problems [
 		}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Name, b.Name) })
-	return entries, problems, nil
+	entries, err = filter.apply(entries)
+	return entries, problems, err
 }
 
 // Filter picks entries. Names may be globs.
@@ -79,10 +83,10 @@ type Filter struct {
 	Tags    []string // any of them
 }
 
-// Apply returns the entries that pass. Including a name that none has is an error.
-func (f Filter) Apply(entries []Entry) ([]Entry, error) {
+// apply returns the entries that pass. Including a name that none has is an error.
+func (f Filter) apply(entries []Entry) ([]Entry, error) {
 	for _, name := range f.Include {
-		if !slices.ContainsFunc(entries, func(e Entry) bool { return e.is(name) }) {
+		if !slices.ContainsFunc(entries, func(e Entry) bool { return e.is(name) }) && !slices.ContainsFunc(f.Exclude, Entry{Name: name}.is) {
 			var names []string
 			for _, e := range entries {
 				names = append(names, e.Name)

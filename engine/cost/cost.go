@@ -166,3 +166,14 @@ func (b Budget) Check(a *skill.Artifact, c Cost) []eval.Finding {
 	over("cost/over-budget", "when loaded", "move detail into files that are read on demand", a.BodyLine, c.PerLoad, b.PerLoad)
 	return findings
 }
+
+// CheckTotal returns a finding if all that lies under root takes more than limit tokens a turn. Zero is no limit.
+func CheckTotal(root string, perTurn, limit int) []eval.Finding {
+	if limit <= 0 || perTurn <= limit {
+		return nil
+	}
+	return []eval.Finding{{
+		Severity: eval.SeverityError, Code: "cost/over-total-budget", Path: root, Fix: "shorten the descriptions and the instructions that always apply",
+		Message: fmt.Sprintf("together the artifacts take %d tokens on every turn, over the budget of %d", perTurn, limit),
+	}}
+}

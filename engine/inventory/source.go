@@ -33,3 +33,15 @@ func readSource(ctx context.Context, spec string) (*Inventory, error) {
 	}
 	return inv, nil
 }
+
+// OpenSource is skill.OpenSource, less what the project's settings exclude from a folder.
+func OpenSource(ctx context.Context, spec string) (skill.Source, error) {
+	if skill.IsPacked(spec) {
+		return skill.OpenSource(ctx, spec)
+	}
+	p, err := findProject(spec, nil)
+	if err != nil {
+		return nil, err
+	}
+	return skill.OpenFolder(spec, p.skips)
+}

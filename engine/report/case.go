@@ -68,7 +68,8 @@ type Verdict struct {
 	Overruled bool         `json:"overruled"`
 }
 
-func caseOf(ctx context.Context, e *engine.Engine, run *eval.Run, c *compare.Case) (Case, error) {
+// CaseOf reports one case of a run, with its trials.
+func CaseOf(ctx context.Context, e *engine.Engine, run *eval.Run, c *compare.Case) (Case, error) {
 	out := Case{
 		ID: c.ID, Title: c.Title(), Suite: known(c.Suite), Label: known(c.Label), Delta: c.Delta, URL: link.Case(run, c.Key),
 		Skipped: known(c.Skipped), LeftOut: known(c.Apart), Trials: []Trial{}, Warnings: append([]eval.Warning{}, c.Warnings...),

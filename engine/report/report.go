@@ -149,7 +149,7 @@ func Full(ctx context.Context, e *engine.Engine, review *engine.Review) (Run, er
 	out := Brief(review.Overview())
 	out.Cases, out.Patterns = []Case{}, []Pattern{}
 	for _, c := range review.Cases {
-		reported, err := caseOf(ctx, e, review.Run, c)
+		reported, err := CaseOf(ctx, e, review.Run, c)
 		if err != nil {
 			return out, err
 		}

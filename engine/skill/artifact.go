@@ -172,3 +172,9 @@ func Slug(text string) string {
 	slug := strings.Join(parts, "-")
 	return cmp.Or(strings.TrimRight(slug[:min(len(slug), 64)], "-"), "imported-skill")
 }
+
+// TextOf decodes a file, and reports whether it is text.
+func TextOf(f eval.File) (string, bool) {
+	text, err := textfile.Decode(f.Data)
+	return text, err == nil
+}
