@@ -38,7 +38,7 @@ func (e *Engine) Plan(ctx context.Context, path string, settings Settings) (*Pla
 	if settings.Baseline == baselineOff && (settings.Gate.MinDelta != nil || settings.Gate.RequireBetter) {
 		return nil, errors.New("--min-delta and --require-better need a baseline to compare with; drop them, or use --baseline none")
 	}
-	p := &Plan{settings: settings, Notices: notices}
+	p := &Plan{settings: settings, Notices: append(notices, idleFilters(subjects, &settings)...)}
 	c := newCast(&p.settings)
 	var agents []agent.Agent
 	for i, model := range settings.Models {
@@ -184,8 +184,11 @@ func (e *Engine) execute(ctx context.Context, plan *run.Plan, options run.Option
 }
 
 func (p *Plan) explain(err error) error {
-	if _, stop := errors.AsType[*agent.StopError](err); stop && p.settings.keyNotice() != "" {
+	switch _, stop := errors.AsType[*agent.StopError](err); {
+	case stop && p.settings.keyNotice() != "":
 		return fmt.Errorf("%w\n%s", err, p.settings.keyNotice())
+	case stop && p.settings.judgeKey != "":
+		return fmt.Errorf("%w\n(the judge is sent LENS_JUDGE_API_KEY instead, since that is set)", err)
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -37,12 +38,18 @@ func LoadSettings(dir string, getenv func(string) string) (Settings, error) {
 		return s, err
 	}
 	if folder := nearest(dir, ownSettings, skillLensSettings); folder != "" {
-		if s.File = filepath.Join(folder, ownSettings); !exists(s.File) {
-			s.File = filepath.Join(folder, skillLensSettings)
+		// Both are read, so that adding a lens.toml for its prices does not drop the other's gate.
+		for _, name := range []string{skillLensSettings, ownSettings} {
+			if file := filepath.Join(folder, name); exists(file) {
+				s.File = file
+				if err := s.readFile(); err != nil {
+					return s, err
+				}
+			}
 		}
-		if err := s.readFile(); err != nil {
-			return s, err
-		}
+		s.urlFromFile, s.judgeURLFromFile = s.BaseURL != "", s.JudgeBaseURL != ""
+		s.defaultJudge, s.JudgeModel = s.JudgeModel, ""
+		s.defaultRepeat, s.Repeat = cmp.Or(s.Repeat, s.defaultRepeat), 0
 	}
 	for _, v := range variables {
 		if value := getenv(v[0]); value != "" {
@@ -85,11 +92,6 @@ func (s *Settings) readFile() error {
 	if skillLens {
 		f.dropProviders()
 	}
-	s.urlFromFile, s.judgeURLFromFile = s.BaseURL != "", s.JudgeBaseURL != ""
-	s.defaultJudge, s.JudgeModel = s.JudgeModel, ""
-	if s.Repeat > 0 {
-		s.defaultRepeat, s.Repeat = s.Repeat, 0
-	}
 	if len(f.problems) > 0 {
 		slices.SortStableFunc(f.problems, func(a, b eval.Problem) int { return a.Line - b.Line })
 		return f.problems
@@ -123,7 +125,9 @@ func (f *settingsFile) decode() (values map[string]any, err error) {
 func (f *settingsFile) read(name string, value any) error {
 	switch name {
 	case "per_skill_min":
-		f.PerSkillMin = map[string]float64{}
+		if f.PerSkillMin == nil {
+			f.PerSkillMin = map[string]float64{}
+		}
 		return f.eachEntry(value, func(skill string, value any) (err error) {
 			f.PerSkillMin[skill], err = number(scalar(value), 1)
 			return err
@@ -195,7 +199,7 @@ func scalar(value any) string {
 }
 
 func unknownKey(name string, known []string) error {
-	if strings.Contains(name, "key") || strings.Contains(name, "token") {
+	if strings.HasSuffix(name, "key") || strings.HasSuffix(name, "token") || strings.HasSuffix(name, "secret") {
 		return errors.New("keys are read only from the environment; remove this line and set OPENAI_API_KEY")
 	}
 	closest := slices.MinFunc(known, func(a, b string) int {

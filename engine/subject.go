@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -22,6 +23,7 @@ type subject struct {
 	dir      string // absolute
 	content  *skill.Skill
 	cases    []eval.Case
+	only     map[string]bool // the keys of the cases that the path names, if it names a suite
 	warnings []eval.Warning
 }
 
@@ -29,6 +31,9 @@ type subject struct {
 // at once. The notices are about files that belong to none of them.
 func (e *Engine) readSubjects(ctx context.Context, root string) (subjects []*subject, notices []string, err error) {
 	subjects, faults, err := e.readSkills(ctx, root)
+	if _, noSkill := errors.AsType[eval.Problem](err); noSkill && exists(root) {
+		return e.subjectsOfSuites(ctx, root, err)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -64,6 +69,43 @@ func (e *Engine) readSubjects(ctx context.Context, root string) (subjects []*sub
 	}
 	if len(faults) > 0 {
 		return nil, nil, slices.Compact(faults)
+	}
+	return subjects, notices, nil
+}
+
+// subjectsOfSuites serves a root that holds suites but no skill, such as one file or an evals folder.
+func (e *Engine) subjectsOfSuites(ctx context.Context, root string, noSkill error) (subjects []*subject, notices []string, err error) {
+	suites, problems := suite.Find(root)
+	var faults eval.Problems
+	for _, p := range problems {
+		if len(p.SkillDirs) > 0 {
+			faults = append(faults, p.Problem)
+		}
+	}
+	if len(faults) > 0 {
+		return nil, nil, faults
+	}
+	named := map[string]map[string]bool{}
+	for _, found := range suites {
+		for _, c := range found.Cases {
+			if named[c.SkillDir] == nil {
+				named[c.SkillDir] = map[string]bool{}
+			}
+			named[c.SkillDir][c.Key()] = true
+		}
+	}
+	if delete(named, ""); len(named) == 0 {
+		return nil, nil, noSkill
+	}
+	for _, dir := range slices.Sorted(maps.Keys(named)) {
+		found, more, err := e.readSubjects(ctx, dir)
+		if err != nil {
+			return nil, nil, err
+		}
+		if i := slices.IndexFunc(found, func(s *subject) bool { return s.dir == dir }); i >= 0 {
+			found[i].only = named[dir]
+			subjects, notices = append(subjects, found[i]), append(notices, more...)
+		}
 	}
 	return subjects, notices, nil
 }
@@ -115,13 +157,38 @@ func (s *subject) pick(settings *Settings) []run.Case {
 		inputs := c.Inputs.Fingerprint()
 		twin := twins[inputs]
 		twins[inputs]++
-		if !matchesAny(settings.Tags, c.Tags...) || !matchesAny(settings.Cases, c.ID, c.Name, c.Key(), "eval-"+c.ID) {
+		if s.only != nil && !s.only[c.Key()] || !matchesAny(settings.Tags, c.Tags...) || !matchesAny(settings.Cases, namesOf(c)...) {
 			continue
 		}
 		repeats := cmp.Or(settings.Repeat, c.Repeat, settings.defaultRepeat, 1)
 		picked = append(picked, run.Case{Case: c, Repeats: repeats, Twin: twin})
 	}
 	return picked
+}
+
+func namesOf(c eval.Case) []string { return []string{c.ID, c.Name, c.Key(), "eval-" + c.ID} }
+
+// idleFilters names each filter that matches no case, which the others would otherwise hide.
+func idleFilters(subjects []*subject, settings *Settings) (notices []string) {
+	if len(settings.Cases)+len(settings.Tags) == 0 {
+		return nil
+	}
+	var names, tags []string
+	for _, s := range subjects {
+		for _, c := range s.cases {
+			names, tags = append(names, namesOf(c)...), append(tags, c.Tags...)
+		}
+	}
+	note := func(flag string, patterns, names []string) {
+		for _, pattern := range patterns {
+			if !matchesAny([]string{pattern}, names...) {
+				notices = append(notices, "No case matches "+flag+" "+pattern+".")
+			}
+		}
+	}
+	note("--case", settings.Cases, names)
+	note("--tag", settings.Tags, tags)
+	return notices
 }
 
 // matchesAny is true for no patterns. A pattern is a name or a glob, in any letter case.

@@ -132,10 +132,10 @@ func judge(r scripted.Request) scripted.Reply {
 	})
 }
 
-// failure asks not to be retried, which keeps the scripts quick.
+// failure asks to be retried without a wait, which keeps the scripts quick.
 func failure(status int) scripted.Reply {
 	reply := scripted.Fault(status, "scripted", "a scripted fault")
-	reply.Header = map[string][]string{"X-Should-Retry": {"false"}}
+	reply.Header = map[string][]string{"Retry-After-Ms": {"1"}}
 	return reply
 }
 

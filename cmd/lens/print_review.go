@@ -18,7 +18,7 @@ var verdictStyles = map[compare.Verdict]style{compare.Better: green, compare.Wor
 
 // review prints a run: the verdict, its price, the warnings, and then the cases, worst first.
 func (p *printer) review(r *engine.Review, everyCase bool) {
-	p.line("%s  %s", p.paint(bold, runTitle(r.Run)), p.paint(dim, runFacts(r.Run)))
+	p.line("%s  %s", p.paint(bold, reviewTitle(r)), p.paint(dim, runFacts(r.Run)))
 	if prev := r.Previous; prev != nil && (r.Comparison == nil || prev.Comparison.Baseline != r.Comparison.Baseline) {
 		p.line("")
 		p.line("%s", p.paint(dim, "Against "+prev.Comparison.Baseline+", from stored trials"))
@@ -45,14 +45,18 @@ func (p *printer) review(r *engine.Review, everyCase bool) {
 }
 
 func runTitle(r *eval.Run) string {
-	title := r.Skill.Name
 	if arm := r.Arm(eval.Candidate); arm != nil {
-		if title += " "; r.ID == 0 {
-			title += r.Arm(eval.Baseline).Revision.Name() + " → "
-		}
-		title += arm.Revision.Name()
+		return r.Skill.Name + " " + arm.Revision.Name()
 	}
-	return title
+	return r.Skill.Name
+}
+
+// reviewTitle names both sides of a comparison, which has no run's number to go by.
+func reviewTitle(r *engine.Review) string {
+	if c := r.Comparison; c != nil && r.Run.ID == 0 {
+		return r.Run.Skill.Name + " " + c.Baseline + " → " + c.Candidate
+	}
+	return runTitle(r.Run)
 }
 
 func runFacts(r *eval.Run) string {

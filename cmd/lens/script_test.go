@@ -38,6 +38,9 @@ func setUpScript(env *testscript.Env) error {
 	env.Values[modelKey{}] = m
 	env.Setenv("OPENAI_BASE_URL", server.URL+"/v1")
 	env.Setenv("SERVER", server.URL)
+	dead := httptest.NewServer(nil)
+	dead.Close()
+	env.Setenv("DEAD", dead.URL)
 	env.Setenv("PORT", server.URL[strings.LastIndex(server.URL, ":")+1:])
 	env.Setenv("LENS_MODEL", "small")
 	env.Setenv("LENS_JUDGE_MODEL", "referee")

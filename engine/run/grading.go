@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -100,7 +101,7 @@ func (g Grading) ask(ctx context.Context, j *job, trial eval.Trial, model string
 	}
 	verdicts, err := grade.Judge(ctx, g.Judges[model], j.c.Inputs, checks, trial)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the judge cannot be asked: %w", err)
 	}
 	var spent *eval.Usage
 	for n, v := range verdicts {

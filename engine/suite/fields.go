@@ -98,7 +98,7 @@ func (f *fields) noteRest() {
 		case n.text == "" && len(n.items) == 0:
 		case f.knows(n.key):
 			f.r.noticef(n, "%s is not read, since another key of %s says the same thing; keep one", n.key, f.what)
-		case guess != "" && len(key) > 5:
+		case guess != "" && len(key) > 5 && !qualifies(n.key, guess):
 			f.r.noticef(n, "%s is not understood and has no effect; did you mean %q?", n.key, guess)
 		case checkLike.MatchString(key):
 			f.r.noticef(n, "%s looks like a check, but is not understood and is not graded; write it as a statement", n.key)
@@ -106,6 +106,11 @@ func (f *fields) noteRest() {
 			f.r.noticef(n, "%s is not understood and is not given to the agent; put it in the prompt or in a file", n.key)
 		}
 	}
+}
+
+// qualifies tells a key with a word added, such as app_description, from a slip for the known one.
+func qualifies(key, known string) bool {
+	return strings.HasSuffix(fold(key), fold(known)) && len(fold(key))-len(fold(known)) > 1
 }
 
 // nearest returns the choice that word is a slip for, or "".
