@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,13 +21,14 @@ type check struct {
 	format  *format
 	exclude []string
 	strict  bool
+	// ballast is never touched, so it takes no memory, and it puts off collecting a heap that is nearly all in use.
+	ballast []byte
 }
 
 func checkFlags(cmd *cobra.Command) *check {
 	c := &check{format: formatFlag(cmd, formatGitHub)}
 	cmd.Flags().StringArrayVar(&c.exclude, "exclude", nil, "leave out the paths that match this `GLOB`; may be repeated")
-	// Nearly all that these commands allocate is kept to the end, so collecting early only costs time.
-	cmd.PreRun = func(*cobra.Command, []string) { debug.SetGCPercent(800) }
+	cmd.PreRun = func(*cobra.Command, []string) { c.ballast = make([]byte, 32<<20) }
 	return c
 }
 

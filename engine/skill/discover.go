@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -25,7 +26,7 @@ func Discover(root string, skip func(path string) bool) ([]*Artifact, []eval.Pro
 // DiscoverOn is Discover for the engine's own packages, which share one walk.
 func DiscoverOn(disk *layout.Disk, root string, skip func(path string) bool) ([]*Artifact, []eval.Problem) {
 	abs := disk.Abs(root)
-	d := discovery{root: filepath.Clean(root), abs: abs, skip: skip, skills: map[string]bool{}}
+	d := discovery{disk: disk, root: filepath.Clean(root), abs: abs, skip: skip, skills: map[string]bool{}}
 	d.project, _ = layout.Project(abs)
 	if info, err := os.Stat(root); err == nil && !info.IsDir() {
 		d.root, d.abs = filepath.Dir(root), filepath.Dir(abs)
@@ -41,6 +42,7 @@ func DiscoverOn(disk *layout.Disk, root string, skip func(path string) bool) ([]
 }
 
 type discovery struct {
+	disk               *layout.Disk
 	root, abs, project string
 	skip               func(string) bool
 	skills             map[string]bool // folders, from the root
@@ -112,27 +114,23 @@ func pluginFile(abs string) (eval.Kind, string) {
 }
 
 func (d *discovery) read(file string) (data []byte, isLink bool, reason string) {
-	info, err := os.Lstat(file)
-	if isLink = err == nil && info.Mode()&fs.ModeSymlink != 0; isLink {
+	mode, _ := d.disk.Type(file)
+	if isLink = mode&fs.ModeSymlink != 0; isLink {
 		project, _ := layout.Real(d.project)
 		if target, err := layout.Real(file); err == nil && !layout.Within(project, target) && !besideItsTarget(file, target) {
 			return nil, true, "is a symbolic link that leads outside the project; copy the file in"
 		}
-		info, err = os.Stat(file)
 	}
+	data, err := layout.ReadFile(file, maxArtifactBytes)
 	switch {
+	case errors.Is(err, layout.ErrNotRegular):
+		reason = "is not a regular file; replace it with one"
+	case errors.Is(err, layout.ErrTooLarge):
+		reason = fmt.Sprintf("is over %d MiB, more than any model can read; split it", maxArtifactBytes>>20)
 	case err != nil:
-	case !info.Mode().IsRegular():
-		return nil, isLink, "is not a regular file; replace it with one"
-	case info.Size() > maxArtifactBytes:
-		return nil, isLink, fmt.Sprintf("is over %d MiB, more than any model can read; split it", maxArtifactBytes>>20)
-	default:
-		data, err = os.ReadFile(file)
+		reason = layout.Reason(err) + "; mend the link or the permissions"
 	}
-	if err != nil {
-		return nil, isLink, layout.Reason(err) + "; mend the link or the permissions"
-	}
-	return data, isLink, ""
+	return data, isLink, reason
 }
 
 // besideItsTarget allows a link within a folder that was itself linked in from elsewhere.

@@ -15,7 +15,7 @@ type fields struct {
 	*node
 	r     *reader
 	what  string // as in "a case"
-	known []string
+	known [][]string
 	used  []*node
 	wrong bool // not a mapping, which has been reported
 }
@@ -35,17 +35,19 @@ func (r *reader) fields(n *node, what string) *fields {
 
 // take returns the first of keys that has a value. The others are spellings of the same thing.
 func (f *fields) take(keys ...string) *node {
-	f.known = append(f.known, keys...)
+	f.known = append(f.known, keys)
 	n := f.get(keys...)
-	f.used = append(f.used, n)
+	if n != nil {
+		f.used = append(f.used, n)
+	}
 	return n
 }
 
 // all returns the value of each of keys that has one.
 func (f *fields) all(keys ...string) []*node {
 	var found []*node
-	for _, key := range keys {
-		if n := f.take(key); n != nil {
+	for i := range keys {
+		if n := f.take(keys[i : i+1]...); n != nil {
 			found = append(found, n)
 		}
 	}
@@ -64,7 +66,7 @@ func (f *fields) require(keys ...string) *node {
 }
 
 func (f *fields) knows(key string) bool {
-	return slices.ContainsFunc(f.known, func(known string) bool { return sameKey(known, key) })
+	return slices.ContainsFunc(slices.Concat(f.known...), func(known string) bool { return sameKey(known, key) })
 }
 
 func (f *fields) unread() []*node {
@@ -79,7 +81,7 @@ func (f *fields) refuseRest() {
 		if f.knows(n.key) {
 			f.r.errorf(n, "%s repeats another key of %s; keep one", n.key, f.what)
 		} else {
-			f.r.errorf(n, "unknown key %q in %s; %s", n.key, f.what, suggest(n.key, f.known))
+			f.r.errorf(n, "unknown key %q in %s; %s", n.key, f.what, suggest(n.key, slices.Concat(f.known...)))
 		}
 	}
 }
@@ -94,7 +96,7 @@ var (
 func (f *fields) noteRest() {
 	for _, n := range f.unread() {
 		key := fold(n.key)
-		switch guess := nearest(n.key, f.known); {
+		switch guess := nearest(n.key, slices.Concat(f.known...)); {
 		case n.text == "" && len(n.items) == 0:
 		case f.knows(n.key):
 			f.r.noticef(n, "%s is not read, since another key of %s says the same thing; keep one", n.key, f.what)

@@ -35,12 +35,15 @@ func fold(key string) string {
 	}, key)
 }
 
-// sameKey compares folded keys. Most pairs differ in their first letter, which spares the folding.
+// sameKey compares folded keys. Most pairs part in their first small letters, which spares the folding.
 func sameKey(a, b string) bool {
-	if a != "" && b != "" && a[0] >= 'a' && a[0] <= 'z' && b[0] >= 'a' && b[0] <= 'z' && a[0] != b[0] {
-		return false
+	for i := 0; i < min(len(a), len(b)); i++ {
+		if a[i] != b[i] {
+			small := min(a[i], b[i]) >= 'a' && max(a[i], b[i]) <= 'z'
+			return !small && fold(a) == fold(b)
+		}
 	}
-	return a == b || fold(a) == fold(b)
+	return fold(a[min(len(a), len(b)):]) == fold(b[min(len(a), len(b)):])
 }
 
 func (n *node) is(k kind) bool { return n != nil && n.kind == k }

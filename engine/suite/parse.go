@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v4"
 
 	"lens/engine/eval"
@@ -35,20 +35,14 @@ func fault(line int, format string, args ...any) *eval.Problem {
 
 // readFile refuses what could block or fill memory. Its errors do not name the file.
 func readFile(path string, limit int64) ([]byte, error) {
-	info, err := os.Stat(path)
+	data, err := layout.ReadFile(path, limit)
 	switch {
-	case err != nil:
-		return nil, errors.New(layout.Reason(err))
-	case !info.Mode().IsRegular():
-		return nil, errors.New("is not a regular file")
-	case info.Size() > limit:
+	case errors.Is(err, layout.ErrTooLarge):
 		return nil, fmt.Errorf("is over the limit of %d MiB; split it, or use a smaller one", limit>>20)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
+	case err != nil && !errors.Is(err, layout.ErrNotRegular):
 		return nil, errors.New(layout.Reason(err))
 	}
-	return data, nil
+	return data, err
 }
 
 func readText(path string) (string, *eval.Problem) {
@@ -114,22 +108,26 @@ func parseJSON(text string) (*node, *eval.Problem) {
 	if strings.Count(text, "[")+strings.Count(text, "{") > maxValues {
 		return nil, fault(0, "the file holds more than %d values; split it", maxValues)
 	}
-	value, err := hujson.Parse([]byte(strings.TrimRight(text, "\n") + "\n"))
-	if err != nil {
-		line, message := 0, err.Error()
-		if m := jsonError.FindStringSubmatch(message); m != nil {
-			line, _ = strconv.Atoi(m[1])
-			message, _, _ = strings.Cut(m[2], "\n")
+	if !gjson.Valid(text) {
+		// Comments and trailing commas become spaces, so every offset stays.
+		standard, err := hujson.Standardize([]byte(strings.TrimRight(text, "\n") + "\n"))
+		if err != nil {
+			line, message := 0, err.Error()
+			if m := jsonError.FindStringSubmatch(message); m != nil {
+				line, _ = strconv.Atoi(m[1])
+				message, _, _ = strings.Cut(m[2], "\n")
+			}
+			return nil, fault(line, "not valid JSON: %s; check the commas, quotes and brackets up to here", message)
 		}
-		return nil, fault(line, "not valid JSON: %s; check the commas, quotes and brackets up to here", message)
+		text = string(standard)
 	}
-	var b builder
-	for i := range len(text) {
-		if text[i] == '\n' {
-			b.lineEnds = append(b.lineEnds, i)
-		}
+	b := builder{lineEnds: make([]int, 0, strings.Count(text, "\n")+1)}
+	end := -1
+	for line := range strings.Lines(text) {
+		end += len(line)
+		b.lineEnds = append(b.lineEnds, end)
 	}
-	n := b.fromJSON(value, "", 0)
+	n := b.fromJSON(gjson.Parse(text), "", 0)
 	return n, b.problem
 }
 
@@ -138,41 +136,31 @@ func (b *builder) lineAt(offset int) int {
 	return before + 1
 }
 
-func (b *builder) fromJSON(v hujson.Value, key string, depth int) *node {
-	n := &node{key: key, line: b.lineAt(v.StartOffset)}
-	if !b.admit(n.line, depth, 0) {
-		return n
-	}
-	switch v := v.Value.(type) {
-	case *hujson.Object:
+func (b *builder) fromJSON(v gjson.Result, key string, depth int) *node {
+	n := &node{key: key, line: b.lineAt(v.Index)}
+	switch {
+	case !b.admit(n.line, depth, 0):
+	case v.IsObject():
 		n.kind = mapping
 		seen := map[string]int{}
-		for _, member := range v.Members {
-			name, _ := member.Name.Value.(hujson.Literal)
-			value := b.fromJSON(member.Value, unquote(name), depth+1)
-			value.line = b.lineAt(member.Name.StartOffset)
+		v.ForEach(func(name, member gjson.Result) bool {
+			value := b.fromJSON(member, name.Str, depth+1)
+			value.line = b.lineAt(name.Index)
 			b.set(n, value, seen)
-		}
-	case *hujson.Array:
+			return b.problem == nil
+		})
+	case v.IsArray():
 		n.kind = list
-		for _, item := range v.Elements {
+		v.ForEach(func(_, item gjson.Result) bool {
 			n.items = append(n.items, b.fromJSON(item, key, depth+1))
-		}
-	case hujson.Literal:
-		if v.Kind() == '"' {
-			n.kind, n.text = scalar, unquote(v)
-		} else if v.Kind() != 'n' {
-			n.kind, n.text, n.json = scalar, string(v), string(v)
-		}
+			return b.problem == nil
+		})
+	case v.Type == gjson.String:
+		n.kind, n.text = scalar, v.Str
+	case v.Type != gjson.Null:
+		n.kind, n.text, n.json = scalar, v.Raw, v.Raw
 	}
 	return n
-}
-
-func unquote(literal hujson.Literal) string {
-	if slices.Contains(literal, '\\') {
-		return literal.String()
-	}
-	return string(literal[1 : len(literal)-1])
 }
 
 func parseYAML(text string) (*node, *eval.Problem) {

@@ -140,7 +140,7 @@ func (r *reader) lexicalSet(top *node) TriggerSet {
 	r.addTriggers(&set, f.take("negative"), new(false))
 	for _, n := range f.unread() {
 		if n.is(list) {
-			r.errorf(n, "unknown list %q in trigger; %s", n.key, suggest(n.key, f.known))
+			r.errorf(n, "unknown list %q in trigger; %s", n.key, suggest(n.key, slices.Concat(f.known...)))
 		}
 	}
 	return r.finishSet(set, "case/bad-trigger")
@@ -152,6 +152,7 @@ func (r *reader) addTriggers(set *TriggerSet, entries *node, want *bool) {
 		r.errorf(entries, "there are more than %d triggers; keep fewer", maxTriggers)
 		return
 	}
+	set.Triggers = slices.Grow(set.Triggers, len(entries.each()))
 	for _, n := range entries.each() {
 		faults, prompt := len(r.errors), n
 		if n.is(mapping) {
