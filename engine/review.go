@@ -139,7 +139,7 @@ func previousRecords(runs []*eval.Run) (before, after compare.Record, ok bool) {
 	}
 	for _, earlier := range slices.Backward(runs) {
 		arm := earlier.Arm(eval.Candidate)
-		if arm != nil && arm.Revision.Hash != candidate.Revision.Hash && earlier.Status == eval.Done && inSeries(earlier, r) {
+		if arm != nil && arm.Revision.Hash != candidate.Revision.Hash && earlier.Status == eval.Done && InSeries(earlier, r) {
 			before, after, err := records(runs, arm.Revision, candidate.Revision)
 			return before, after, err == nil
 		}
@@ -147,7 +147,11 @@ func previousRecords(runs []*eval.Run) (before, after compare.Record, ok bool) {
 	return before, after, false
 }
 
-func inSeries(a, b *eval.Run) bool {
+// InSeries reports whether two runs were made the same way, so that only the revision differs.
+func InSeries(a, b *eval.Run) bool {
+	if a.ID == b.ID {
+		return true
+	}
 	if a.Source == nil || b.Source == nil {
 		return a.Source == b.Source && a.Setup == b.Setup
 	}

@@ -32,9 +32,10 @@ func trusted(o *engine.Overview, arm *compare.Arm) *compare.Estimate {
 	return arm.Score
 }
 
+// trend leaves out runs that cannot be set beside the latest.
 func trend(runs []*engine.Overview) []*engine.Overview {
 	return slices.DeleteFunc(slices.Clone(runs), func(o *engine.Overview) bool {
-		return o.Run.Partial || trusted(o, o.Arm(eval.Candidate)) == nil
+		return o.Run.Partial || !engine.InSeries(o.Run, runs[len(runs)-1].Run) || trusted(o, o.Arm(eval.Candidate)) == nil
 	})
 }
 

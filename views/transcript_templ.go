@@ -447,7 +447,7 @@ func roleOf(part eval.Part) string {
 	case eval.PartSystem:
 		return either(part.Skill, "System prompt, with the skill", "System prompt")
 	case eval.PartEvent:
-		return either(part.Tool == "", "Event", capital(part.Tool))
+		return either(part.Tool == "", "Event", part.Tool)
 	default:
 		return capital(string(part.Kind)) + either(part.Given, ", given by the case", "")
 	}

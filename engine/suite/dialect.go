@@ -38,6 +38,9 @@ func (r *reader) read() {
 		return
 	}
 	top, problem := parseFile(r.file())
+	if r.unsaved != "" {
+		top, problem = parseText(r.file(), r.unsaved)
+	}
 	if r.top, r.unparsed = top, problem; problem != nil {
 		if r.likely {
 			r.report(problem)

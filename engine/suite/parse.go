@@ -62,9 +62,14 @@ func readText(path string) (string, *eval.Problem) {
 // parseFile reads JSON or YAML. Its problem has no path.
 func parseFile(path string) (*node, *eval.Problem) {
 	text, problem := readText(path)
-	switch {
-	case problem != nil:
+	if problem != nil {
 		return nil, problem
+	}
+	return parseText(path, text)
+}
+
+func parseText(path, text string) (*node, *eval.Problem) {
+	switch {
 	case strings.TrimSpace(text) == "":
 		return &node{}, nil
 	case strings.EqualFold(filepath.Ext(path), ".json"):

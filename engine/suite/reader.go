@@ -24,6 +24,7 @@ type reader struct {
 	*search
 	source
 
+	unsaved    string // text to read in place of the file's
 	top        *node
 	unparsed   *eval.Problem // why there is no top
 	dialect    string        // empty while the file is not known to be a suite

@@ -31,3 +31,6 @@ on("click", "[data-open]", (button) => document.getElementById(button.dataset.op
 on("change", "[data-submit-on-change]", (form) => form.requestSubmit());
 on("change", "[data-go-on-change]", (select) => location.assign(select.value));
 on("click", "details.overrule > summary", (summary) => setTimeout(() => $("input", summary.parentElement).focus()));
+
+// A page that the browser kept for Back would not show what was reviewed or noted since.
+addEventListener("pageshow", (event) => event.persisted && location.reload());

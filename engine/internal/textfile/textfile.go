@@ -2,10 +2,12 @@
 package textfile
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -47,4 +49,27 @@ type EncodingError struct {
 
 func (*EncodingError) Error() string {
 	return "the file's encoding is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8"
+}
+
+// EncodeLike saves text the way that original was saved: in its encoding, and with its line ends.
+func EncodeLike(original []byte, text string) ([]byte, error) {
+	var enc encoding.Encoding
+	switch {
+	case bytes.HasPrefix(original, []byte("\xff\xfe")):
+		enc = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(original, []byte("\xfe\xff")):
+		enc = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case bytes.HasPrefix(original, []byte("\xef\xbb\xbf")):
+		enc = unicode.UTF8BOM
+	default:
+		enc = unicode.UTF8
+	}
+	saved, err := enc.NewDecoder().Bytes(original)
+	if err != nil {
+		return nil, err
+	}
+	if text = lineEnds.Replace(text); bytes.Contains(saved, []byte("\r\n")) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return enc.NewEncoder().Bytes([]byte(text))
 }

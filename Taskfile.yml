@@ -1,0 +1,36 @@
+version: "3"
+
+env:
+  CGO_ENABLED: "0"
+
+tasks:
+  build:
+    desc: Build ./lens
+    cmds:
+      - go build -o lens{{exeExt}} ./cmd/lens
+
+  demo:
+    desc: Open the dashboard on scripted data
+    cmds:
+      - go run ./cmd/lens ui --demo
+
+  test:
+    desc: Run every test
+    cmds:
+      - go test ./...
+
+  generate:
+    desc: Turn the .templ files into Go
+    cmds:
+      - go tool templ generate
+
+  lint:
+    desc: Vet and lint all code, tests too
+    cmds:
+      - go vet ./...
+      - golangci-lint run
+
+  ci:
+    desc: Do all that CI does
+    cmds:
+      - bash .ci/run

@@ -1,0 +1,174 @@
+package suite
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lens/engine/eval"
+	"lens/engine/internal/layout"
+	"lens/engine/internal/splice"
+)
+
+// NewCheck is a check to write into a suite.
+type NewCheck struct {
+	Kind  NewKind
+	Words string // the rubric line, or what the reply must or must not contain
+}
+
+// NewKind is a kind of check that every dialect has some way to say.
+type NewKind string
+
+// The kinds of new check.
+const (
+	Judged      NewKind = "judge"
+	Contains    NewKind = "contains"
+	NotContains NewKind = "not_contains"
+)
+
+// Amendment is a suite file with one more check. Nothing has been written.
+type Amendment struct {
+	File          string
+	Before, After string
+	Case          eval.Case // as After reads
+}
+
+// AddCheck adds a check to a case of the skill in skillDir, in the dialect and layout of the case's own file.
+func AddCheck(skillDir, caseKey string, check NewCheck) (Amendment, error) {
+	if check.Words = strings.TrimSpace(check.Words); check.Words == "" || !slices.Contains([]NewKind{Judged, Contains, NotContains}, check.Kind) {
+		return Amendment{}, errors.New("say what the check should look for")
+	}
+	s := newSearch(layout.NewDisk())
+	s.walk(skillDir)
+	for _, src := range s.sources {
+		r := &reader{search: s, source: src}
+		r.read()
+		if i := slices.IndexFunc(r.cases, func(c Case) bool { return c.Key() == caseKey && c.SkillDir == skillDir }); i >= 0 && len(r.errors) == 0 {
+			amendment, err := r.amend(i, check)
+			if err != nil {
+				err = eval.Problem{Path: src.path, Line: r.cases[i].Line, Message: "lens cannot add the check here: " + err.Error() + "; add it by hand"}
+			}
+			return amendment, err
+		}
+	}
+	return Amendment{}, errors.New("this case is in none of the skill's suites as they are now; lens list shows what they hold")
+}
+
+func (r *reader) amend(index int, check NewCheck) (Amendment, error) {
+	if r.dialect == pluginEval {
+		return Amendment{}, errors.New("each of its checks is a file of its own, under graders/")
+	}
+	before, problem := readText(r.file())
+	if problem != nil {
+		return Amendment{}, errors.New(problem.Message)
+	}
+	old, cases := r.cases[index], cmp.Or(r.top.get(listKeys...), r.top)
+	if len(cases.each()) != len(r.cases) {
+		return Amendment{}, errors.New("its cases are not in one plain list")
+	}
+	checks := []NewCheck{check}
+	// An expected output is a check only while the case has no other, so it is written out to stay one.
+	if n := cases.each()[index]; r.dialect != skillLens && len(old.Checks) == 1 && old.Expected != "" && len(n.get(statementKeys...).each()) == 0 && old.Checks[0].Rubric != nil {
+		checks = []NewCheck{{Judged, old.Checks[0].Text}, check}
+	}
+	add, after := splice.YAML, before
+	if strings.EqualFold(filepath.Ext(r.path), ".json") {
+		add = splice.JSON
+	}
+	for _, c := range checks {
+		addition := r.addition(cases.each()[index], c)
+		if addition.Index = index; cases != r.top {
+			addition.Within = cases.key
+		}
+		var err error
+		if after, err = add(after, addition); err != nil {
+			return Amendment{}, err
+		}
+	}
+	reread := &reader{search: r.search, source: r.source, unsaved: after}
+	reread.read()
+	if len(reread.errors) > 0 {
+		return Amendment{}, errors.New(reread.errors[0].Message)
+	}
+	if !onlyAdds(r.cases, reread.cases, index) {
+		return Amendment{}, errors.New("adding it would change more than this case's checks")
+	}
+	return Amendment{r.file(), before, after, reread.cases[index].Case}, nil
+}
+
+func onlyAdds(before, after []Case, index int) bool {
+	if len(before) != len(after) {
+		return false
+	}
+	for i, c := range before {
+		checks := len(c.Checks)
+		if i == index {
+			checks++
+		}
+		if len(after[i].Checks) != checks || after[i].Key() != c.Key() || after[i].Inputs.Fingerprint() != c.Inputs.Fingerprint() {
+			return false
+		}
+	}
+	return true
+}
+
+// addition spells the check as the dialect's own tool would read it.
+func (r *reader) addition(c *node, check NewCheck) splice.Addition {
+	at := func(item json.RawMessage, keys ...string) splice.Addition {
+		return splice.Addition{Keys: keys, Item: item}
+	}
+	id := "note-" + eval.Hash([]byte(check.Words))[:6]
+	switch {
+	case r.dialect == skillLens && check.Kind == Judged:
+		return at(jsonText(check.Words), "judge", "rubric")
+	case r.dialect == skillLens:
+		return at(jsonObject("kind", string(check.Kind), "value", check.Words), "assertions")
+	case r.dialect == sdk:
+		return at(jsonObject(string(check.Kind), check.Words), "expect")
+	case r.dialect == skillEval:
+		return at(jsonObject("value", check.Words, "check_type", either(check.Kind == Judged, "semantic", "exact")),
+			"expected_results", "final_output", either(check.Kind == NotContains, "must_not_contain", "must_contain"))
+	case r.strict():
+		return at(jsonObject("id", id, "type", "llm_judge", "rubric", check.statement()), "assertions")
+	}
+	statements := c.get(statementKeys...)
+	if statements == nil {
+		return at(jsonText(check.statement()), either(r.dialect == skillCreator || r.dialect == skillsEvals, "expectations", "assertions"))
+	}
+	if items := statements.each(); len(items) > 0 {
+		if words := items[len(items)-1].get("text", "description"); words != nil {
+			return at(jsonObject("id", id, words.key, check.statement()), statements.key)
+		}
+	}
+	return at(jsonText(check.statement()), statements.key)
+}
+
+// statement is the check in words. lens matches the short form itself, and any judge can read it.
+func (c NewCheck) statement() string {
+	if c.Kind == Judged {
+		return c.Words
+	}
+	return fmt.Sprintf("%s %s%s%[2]s", either(c.Kind == Contains, "contains", "does not contain"), either(strings.Contains(c.Words, "'"), `"`, "'"), c.Words)
+}
+
+func jsonText(text string) json.RawMessage {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return bytes.TrimSpace(out.Bytes())
+}
+
+// jsonObject keeps its keys in the order given.
+func jsonObject(pairs ...string) json.RawMessage {
+	var members []string
+	for pair := range slices.Chunk(pairs, 2) {
+		members = append(members, fmt.Sprintf("%s: %s", jsonText(pair[0]), jsonText(pair[1])))
+	}
+	return json.RawMessage("{" + strings.Join(members, ", ") + "}")
+}
