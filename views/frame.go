@@ -21,6 +21,7 @@ type Frame struct {
 	Title   string
 	Path    string // of the page, to mark its place in the sidebar
 	Demo    bool
+	Checks  bool // there is a project to run the free checks on
 	Skills  []SkillSummary
 	More    int // skills that the sidebar has no room for
 	Current *SkillNav

@@ -19,7 +19,7 @@ const (
 // frame loads the sidebar, opened at the run's skill if there is one. The frame is usable even with an error.
 func (s *Server) frame(c echo.Context, title string, at *eval.Run) (views.Frame, error) {
 	ctx := c.Request().Context()
-	f := views.Frame{Title: title, Path: c.Request().URL.Path, Demo: s.options.Demo}
+	f := views.Frame{Title: title, Path: c.Request().URL.Path, Demo: s.options.Demo, Checks: s.options.Root != ""}
 	skills, err := s.store.Skills(ctx)
 	if err != nil {
 		return f, err

@@ -17,6 +17,11 @@ func (s *Server) showHome(c echo.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if len(skills)+len(s.options.Skipped) == 0 {
+		if shown, err := s.checkupAsHome(c); shown {
+			return err
+		}
+	}
 	p := views.HomePage{Window: window(c, homeSkills), Total: len(skills), Skipped: s.options.Skipped}
 	for _, skill := range skills[min(p.From, len(skills)):min(p.From+p.Size, len(skills))] {
 		summary, err := s.summary(ctx, skill, trendRuns)

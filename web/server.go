@@ -22,6 +22,7 @@ type Options struct {
 	// Token must be shown by every request. Without one, only loopback host names are answered.
 	Token   string
 	Demo    bool
+	Root    string         // the folder whose project gets the free checks; empty for none
 	Skipped []eval.Problem // what the import at start-up could not read
 }
 
@@ -31,6 +32,8 @@ type Server struct {
 	store   *store.Store
 	options Options
 	echo    *echo.Echo
+
+	checkups checkups
 }
 
 // maxRequest is far above the longest note.
@@ -67,6 +70,10 @@ func (s *Server) routes() {
 		e.GET(review+"/cases/:case", s.showCase)
 		e.POST(review+"/cases/:case/reviewed", s.markReviewed)
 	}
+
+	e.GET("/checks", s.showCheckup)
+	e.GET("/checks/file", s.showArtifact)
+	e.GET("/skills/:skill/checks", s.showSkillCheckup)
 
 	e.GET("/notes/:note", s.goToNote)
 	e.POST("/notes/:note", s.saveNote)

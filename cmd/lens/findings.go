@@ -107,11 +107,6 @@ func (p *printer) tally(c report.Checked, what string) {
 	}
 }
 
-var kindNouns = map[eval.Kind]string{
-	eval.KindSkill: "skill", eval.KindInstructions: "instruction file", eval.KindCopilotAgent: "Copilot agent",
-	eval.KindClaudeAgent: "Claude agent", eval.KindCursorRule: "Cursor rule", eval.KindPrompt: "prompt",
-}
-
 // stock says what an inventory holds, as in "2 skills, 1 prompt, 2 suites".
 func stock(inv *inventory.Inventory) string {
 	counts := map[eval.Kind]int{}
@@ -125,7 +120,7 @@ func stock(inv *inventory.Inventory) string {
 		}
 	}
 	for _, kind := range eval.ArtifactKinds() {
-		add(counts[kind], kindNouns[kind])
+		add(counts[kind], kind.Noun())
 	}
 	add(len(inv.Suites), "suite")
 	add(len(inv.Triggers), "trigger set")

@@ -67,7 +67,7 @@ PATH may also be an archive, git:REF or a URL.`,
 
 func (p *printer) inspected(inspected *report.Inspected) {
 	for _, a := range inspected.Artifacts {
-		p.line("%s  %s", p.paint(bold, a.Name), p.paint(dim, kindNouns[a.Kind]+" · "+a.Path))
+		p.line("%s  %s", p.paint(bold, a.Name), p.paint(dim, a.Kind.Noun()+" · "+a.Path))
 		if a.Cost != nil {
 			p.cost(a)
 		} else {

@@ -67,6 +67,7 @@ func (a *app) ui(ctx context.Context, path string, o uiOptions) error {
 			return err
 		}
 		defer d.Close()
+		options.Root = d.Engine.Project
 		a.err.line("This is a demo with scripted data. Your own history is left alone.")
 		return a.serveDashboard(ctx, web.New(d.Engine, d.Store, options), listener, o)
 	}
@@ -102,7 +103,7 @@ func (a *app) openWithResults(ctx context.Context, path string, options *web.Opt
 	if a.err.skipped(skipped); len(found) > 0 {
 		a.err.line("%s", importSummary(found))
 	}
-	options.Skipped = skipped
+	options.Skipped, options.Root = skipped, path
 	return e, nil
 }
 

@@ -22,6 +22,12 @@ const (
 	KindWorkspace Kind = "workspace"
 )
 
+// Noun names the kind for people.
+func (k Kind) Noun() string {
+	nouns := map[Kind]string{KindInstructions: "instruction file", KindCopilotAgent: "Copilot agent", KindClaudeAgent: "Claude agent", KindCursorRule: "Cursor rule"}
+	return cmp.Or(nouns[k], string(k))
+}
+
 // ArtifactKinds lists the kinds that are files an agent reads.
 func ArtifactKinds() []Kind {
 	return []Kind{KindSkill, KindInstructions, KindCopilotAgent, KindClaudeAgent, KindCursorRule, KindPrompt}

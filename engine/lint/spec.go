@@ -18,7 +18,8 @@ import (
 // Who reads a SKILL.md, as findings name them.
 const (
 	reference   = "skills-ref" // the specification's own validator
-	upload      = "claude.ai and skill-creator"
+	upload      = "claude.ai"
+	creator     = "skill-creator"
 	claudeCode  = "Claude Code"
 	skillsEvals = "skills-evals"
 	sdk         = "agentskills-sdk"
@@ -46,7 +47,7 @@ func (c *checker) skill() {
 	c.name()
 	c.description(must("no-description", "say what the skill does and when to use it"), maxDescription)
 	if d := header.Get("description"); strings.ContainsAny(d.Text, "<>") {
-		c.report(note("angle-brackets", "reword it, if you upload the skill", upload), d.Line, "the description holds < or >")
+		c.report(note("angle-brackets", "reword it, if you package the skill with skill-creator", creator), d.Line, "the description holds < or >")
 	}
 	c.text(header.Get("license"))
 	c.compatibility(header.Get("compatibility"))
@@ -67,14 +68,14 @@ func (c *checker) name() {
 	case !c.text(f):
 		return
 	case name == "":
-		c.report(must("no-name", "add name: "+skill.Slug(folder), reference, upload, skillsEvals, sdk), max(f.Line, 1), "there is no name")
+		c.report(must("no-name", "add name: "+skill.Slug(folder), reference, creator, skillsEvals, sdk), max(f.Line, 1), "there is no name")
 		return
 	case utf8.RuneCountInString(name) > maxName:
 		c.report(must("name-too-long", "shorten it, and the folder's name with it"), f.Line, "the name has %d characters, and the limit is %d", utf8.RuneCountInString(name), maxName)
 	case !isSpecName(name):
 		c.report(must("not-kebab", "use small letters, digits and single hyphens, as in "+skill.Slug(name)), f.Line, "%q is not a valid name", name)
 	case name != skill.Slug(name):
-		c.report(note("name-not-ascii", "use a to z, if you upload the skill", upload, skillsEvals), f.Line, "the name has letters outside ASCII")
+		c.report(note("name-not-ascii", "use a to z, if you package the skill with skill-creator", creator, skillsEvals), f.Line, "the name has letters outside ASCII")
 	}
 	if name == folder {
 		return
@@ -99,9 +100,9 @@ func isSpecName(name string) bool {
 func (c *checker) compatibility(f skill.Field) {
 	switch n := utf8.RuneCountInString(f.Text); {
 	case f.Shape == skill.Mapping || f.Shape == skill.List:
-		c.report(must("wrong-type", "write it as one sentence", reference, upload), f.Line, "compatibility must be text, not %s", f.Shape)
+		c.report(must("wrong-type", "write it as one sentence", reference, creator), f.Line, "compatibility must be text, not %s", f.Shape)
 	case n > maxCompatibility:
-		c.report(must("compatibility-too-long", "move the detail into the body", reference, upload), f.Line, "compatibility has %d characters, and the limit is %d", n, maxCompatibility)
+		c.report(must("compatibility-too-long", "move the detail into the body", reference, creator), f.Line, "compatibility has %d characters, and the limit is %d", n, maxCompatibility)
 	case n == 0 && f.Line > 0:
 		c.report(should("empty-field", "fill it in, or remove it"), f.Line, "compatibility is empty")
 	}
@@ -125,16 +126,16 @@ func (c *checker) keys() {
 		case slices.Contains(vendorKeys, f.Key):
 			vendor = append(vendor, f)
 		case meantKey(f.Key) != "":
-			c.report(should("misspelt-key", "write "+meantKey(f.Key), reference, upload), f.Line, "agents ignore the key %s", f.Key)
+			c.report(should("misspelt-key", "write "+meantKey(f.Key), reference, creator, upload), f.Line, "agents ignore the key %s", f.Key)
 		default:
 			unknown = append(unknown, f)
 		}
 	}
 	if len(vendor) > 0 {
-		c.report(note("vendor-field", "nothing, unless you upload the skill", reference, upload), vendor[0].Line, "%s read by Claude Code, but not in the specification", keysAre(vendor))
+		c.report(note("vendor-field", "nothing, unless you upload the skill", reference, creator, upload), vendor[0].Line, "%s read by Claude Code, but not in the specification", keysAre(vendor))
 	}
 	if len(unknown) > 0 {
-		r := should("unknown-key", "indent under metadata:", reference, upload)
+		r := should("unknown-key", "move under metadata", reference, creator, upload)
 		if c.a.Header.Get("version").Shape == skill.Literal {
 			r.rejectedBy = append(r.rejectedBy, sdk, skillLens)
 		}

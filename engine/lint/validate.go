@@ -134,7 +134,7 @@ func (c *checker) header() {
 	if p := c.a.Repaired; p != nil {
 		r := should("invalid-yaml", "put the value on this line in quotes")
 		if c.a.Kind == eval.KindSkill {
-			r = must(r.code, r.fix, reference, upload, sdk)
+			r = must(r.code, r.fix, reference, creator, sdk)
 		}
 		reason, _, _ := strings.Cut(p.Message, "; check")
 		c.report(r, p.Line, "%s; an agent that does not repair it sees no description", reason)

@@ -174,7 +174,7 @@ func (p *Pool) shared(text string, member int) []string {
 	return words
 }
 
-// Pair is two members and how alike their descriptions are, from 0 to 1. A's key is the lesser.
+// Pair is two members and how alike their descriptions are, from 0 to 1.
 type Pair struct {
 	A, B       *skill.Artifact
 	Similarity float64
@@ -183,7 +183,7 @@ type Pair struct {
 // maxPairs bounds the memory that a pool of thousands of like descriptions can take.
 const maxPairs = 1_000_000
 
-// Pairs returns the members at least so alike, the most alike first.
+// Pairs returns the members at least so alike, the most alike first. In each, A's key is the lesser.
 func (p *Pool) Pairs(least float64) []Pair {
 	var pairs []Pair
 	scores := make([]float64, len(p.Members))
@@ -207,4 +207,18 @@ func (p *Pool) Pairs(least float64) []Pair {
 // Shared returns the words that make a pair of members alike, the weightiest first.
 func (p *Pool) Shared(pair Pair) []string {
 	return p.shared(pair.A.Name+" "+pair.A.Description, p.place[pair.B.Name])
+}
+
+// Similarities returns how alike a member is to each of the members, in their order, or nil for an artifact that is none.
+func (p *Pool) Similarities(a *skill.Artifact) []Pair {
+	own, ok := p.place[a.Name]
+	if !ok || a.Kind != p.Kind {
+		return nil
+	}
+	scores, pairs := make([]float64, len(p.Members)), make([]Pair, len(p.Members))
+	p.score(p.vectors[own], scores)
+	for i, other := range p.Members {
+		pairs[i] = Pair{p.Members[own], other, min(scores[i], 1)}
+	}
+	return pairs
 }

@@ -70,3 +70,9 @@ func With(address string, pairs ...string) string {
 
 // Note leads to wherever a note is shown.
 func Note(id string) string { return "/notes/" + id }
+
+// Checkup is the page of the checks that need no model.
+const Checkup = "/checks"
+
+// Artifact is those checks on one file, which is named from the project's top.
+func Artifact(place string) string { return With(Checkup+"/file", "path", place) }

@@ -1,0 +1,124 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"lens/engine"
+	"lens/engine/eval"
+	"lens/engine/report"
+	"lens/internal/link"
+	"lens/views"
+)
+
+// What the pages of the free checks have room for.
+const (
+	checkupRows  = 40
+	mappedSkills = 12
+	nearestRows  = 4
+	maxPrompt    = 8 << 10
+)
+
+// How old a checkup may be: a reload shows an edit, but typing a prompt reads no file.
+const (
+	reloadAge = time.Second
+	typingAge = time.Minute
+)
+
+// checkups keeps the last checkup, so that the requests of one page share it.
+type checkups struct {
+	mu    sync.Mutex
+	last  *engine.Checkup
+	taken time.Time
+}
+
+func (s *Server) checkup(ctx context.Context, age time.Duration) (_ *engine.Checkup, err error) {
+	if s.options.Root == "" {
+		return nil, notFound("this dashboard was opened without a folder to check")
+	}
+	kept := &s.checkups
+	kept.mu.Lock()
+	defer kept.mu.Unlock()
+	if kept.last == nil || time.Since(kept.taken) > age {
+		kept.last, err = engine.CheckUp(ctx, s.options.Root)
+		kept.taken = time.Now()
+	}
+	return kept.last, err
+}
+
+func (s *Server) showCheckup(c echo.Context) error {
+	age := reloadAge
+	if partial(c) {
+		age = typingAge
+	}
+	checkup, err := s.checkup(c.Request().Context(), age)
+	if err != nil {
+		return err
+	}
+	return s.renderCheckup(c, checkup, "Free checks")
+}
+
+func (s *Server) renderCheckup(c echo.Context, checkup *engine.Checkup, title string) (err error) {
+	p := views.CheckupPage{Window: window(c, checkupRows), Checkup: checkup, IsHome: c.Path() == "/"}
+	p.Address = link.Checkup
+	if prompt := c.QueryParam("prompt"); len(prompt) > maxPrompt {
+		return badRequest("the prompt is over %d KiB; shorten it", maxPrompt>>10)
+	} else if c.QueryParams().Has("prompt") {
+		p.Ranking = report.Rank(checkup.Artifacts, prompt)
+	}
+	switch {
+	case partial(c) && p.Ranking != nil:
+		return render(c, views.Ranking(p))
+	case partial(c):
+		return render(c, views.CheckupRows(p))
+	}
+	p.Map = checkup.CollisionMap(mappedSkills)
+	if p.Frame, err = s.frame(c, title, nil); err != nil {
+		return err
+	}
+	return render(c, views.Checkup(p))
+}
+
+// checkupAsHome shows the free checks in place of an empty Home, and reports whether there were any to show.
+func (s *Server) checkupAsHome(c echo.Context) (shown bool, err error) {
+	checkup, unread := s.checkup(c.Request().Context(), reloadAge)
+	if shown = unread == nil && len(checkup.Checked) > 0; shown {
+		err = s.renderCheckup(c, checkup, "Home")
+	}
+	return shown, err
+}
+
+func (s *Server) showArtifact(c echo.Context) error {
+	checkup, err := s.checkup(c.Request().Context(), reloadAge)
+	if err != nil {
+		return err
+	}
+	a := checkup.At(c.QueryParam("path"))
+	if a == nil {
+		return notFound("the project has no skill, agent, rule or prompt at %q", c.QueryParam("path"))
+	}
+	p := views.ArtifactPage{Checkup: checkup, Checked: a, Cost: checkup.Cost(a), Nearest: checkup.Nearest(a, nearestRows)}
+	if p.Frame, err = s.frame(c, "Free checks · "+a.Name, nil); err != nil {
+		return err
+	}
+	return render(c, views.Artifact(p))
+}
+
+// showSkillCheckup is the card on a skill's page, which is empty if the skill is not in the project now.
+func (s *Server) showSkillCheckup(c echo.Context) error {
+	subject, err := s.skill(c)
+	if err != nil {
+		return err
+	}
+	checkup, err := s.checkup(c.Request().Context(), reloadAge)
+	if problem, ok := errors.AsType[eval.Problem](err); ok {
+		return render(c, views.UncheckedCard(problem))
+	} else if err != nil {
+		return err
+	}
+	return render(c, views.CheckedCard(checkup, checkup.In(s.engine.Dir(subject))))
+}
