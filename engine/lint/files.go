@@ -99,7 +99,8 @@ func (c *checker) unreferenced(s *skill.Skill, texts map[string]string) {
 		for dir := path.Dir(f.Path); dir != "."; dir = path.Dir(dir) {
 			names = append(names, path.Base(dir)+"/")
 		}
-		if slices.ContainsFunc(names, func(name string) bool { return namedBy[name] != "" && namedBy[name] != f.Path }) || strings.Contains(c.a.Body, base) {
+		if slices.ContainsFunc(names, func(name string) bool { return namedBy[name] != "" && namedBy[name] != f.Path }) ||
+			strings.Contains(c.a.Body, base) || strings.Contains(c.a.Body, url.PathEscape(base)) {
 			continue
 		}
 		c.reportIn(c.bundled(f.Path), should("unreferenced-file", "say in SKILL.md when to use it, or remove it"), 0, "nothing in the skill names this file, so an agent has no reason to open it")

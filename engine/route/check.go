@@ -78,9 +78,9 @@ func Check(inv *inventory.Inventory) *Report {
 		r.pools[kind] = NewPool(kind, inv.Artifacts)
 		r.collisions(r.pools[kind])
 	}
-	covered := map[string]bool{}
+	covered, lexical := map[string]bool{}, false
 	for _, set := range inv.Triggers {
-		covered[set.Artifact.Key()] = true
+		covered[set.Artifact.Key()], lexical = true, lexical || set.Lexical
 		r.set(set)
 	}
 	for _, a := range distinct(inv.Artifacts) {
@@ -88,10 +88,14 @@ func Check(inv *inventory.Inventory) *Report {
 		case a.Fault != nil:
 			r.Findings = append(r.Findings, inventory.FromProblem(eval.SeverityError, string(a.Kind)+"/unreadable", *a.Fault, a.Path))
 		case !covered[a.Key()] && slices.Contains(inv.Config.CoverageKinds, a.Kind):
+			where := inv.Config.CasesDir + "/" + a.Name + ".json"
+			if a.Kind == eval.KindSkill && !lexical {
+				where = `its evals/triggers.json, as [{"query": "…", "should_trigger": true}]`
+			}
 			r.Findings = append(r.Findings, eval.Finding{
 				Severity: eval.SeverityWarning, Code: "coverage/no-case-file", Path: a.Path, Artifact: a.Path,
 				Message: a.Name + " has no triggers, so nothing tests when it is picked",
-				Fix:     fmt.Sprintf("list what should and should not pick it in %s/%s.json", inv.Config.CasesDir, a.Name),
+				Fix:     "list what should and should not pick it in " + where,
 			})
 		}
 	}

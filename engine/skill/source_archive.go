@@ -45,7 +45,7 @@ func OpenArchive(file string) (Source, error) {
 		if strings.HasPrefix(name, "/") || slices.Contains(strings.Split(name, "/"), "..") {
 			return refuse("holds %q, which would unpack outside its folder; do not trust this archive", f.Name)
 		}
-		names = append(names, strings.TrimPrefix(name, "./"))
+		f.Name, names = name, append(names, strings.TrimPrefix(name, "./"))
 		unpacked += min(f.UncompressedSize64, maxUnpackedBytes+1)
 	}
 	if len(names) > maxArchiveEntries || unpacked > maxUnpackedBytes {
