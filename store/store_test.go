@@ -1,0 +1,217 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/jmoiron/sqlx"
+	"golang.org/x/sync/errgroup"
+
+	"lens/engine/eval"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func openAt(t *testing.T, path string) *Store {
+	t.Helper()
+	s, err := Open(t.Context(), path)
+	must(t, err)
+	t.Cleanup(func() { s.Close() })
+	return s
+}
+
+// historyWithSkill returns the path of a closed history that holds one skill.
+func historyWithSkill(t *testing.T) (string, eval.Skill) {
+	t.Helper()
+	path, skill := filepath.Join(t.TempDir(), "a folder #1", "lens.db"), eval.Skill{Kind: eval.KindSkill, Path: "greeter", Name: "greeter"}
+	s := openAt(t, path)
+	must(t, s.PutSkill(t.Context(), &skill))
+	must(t, s.Close())
+	return path, skill
+}
+
+// withMigration stands in for a later lens, until undo is called.
+func withMigration(t *testing.T, script string) (undo func()) {
+	t.Helper()
+	later := fstest.MapFS{"migrations/999.sql": {Data: []byte(script)}}
+	steps, err := fs.Glob(embedded, "migrations/*.sql")
+	must(t, err)
+	for _, step := range steps {
+		data, err := embedded.ReadFile(step)
+		must(t, err)
+		later[step] = &fstest.MapFile{Data: data}
+	}
+	migrations, undo = later, func() { migrations = embedded }
+	t.Cleanup(undo)
+	return undo
+}
+
+func wantSkills(t *testing.T, s *Store, want int) {
+	t.Helper()
+	if skills, err := s.Skills(t.Context()); err != nil || len(skills) != want {
+		t.Errorf("got %d skills (%v), want %d", len(skills), err, want)
+	}
+}
+
+func wantRefusedUntouched(t *testing.T, path, why string) {
+	t.Helper()
+	before, err := os.ReadFile(path)
+	must(t, err)
+	if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), why) || !strings.Contains(err.Error(), path) {
+		t.Errorf("got %v, want the path and %q", err, why)
+	}
+	if after, _ := os.ReadFile(path); !bytes.Equal(before, after) {
+		t.Error("the file was changed")
+	}
+}
+
+func TestUpgradeKeepsDataAndABackup(t *testing.T) {
+	path, _ := historyWithSkill(t)
+	undo := withMigration(t, "ALTER TABLE skills ADD COLUMN colour TEXT DEFAULT 'red'")
+	s := openAt(t, path)
+	var colour string
+	if must(t, s.db.Get(&colour, "SELECT colour FROM skills")); colour != "red" {
+		t.Errorf("the new column holds %q", colour)
+	}
+	must(t, s.Close())
+	must(t, openAt(t, path).Close())
+
+	undo()
+	backups, _ := filepath.Glob(path + ".format-*.bak")
+	if len(backups) != 1 {
+		t.Fatalf("got backups %q, want one", backups)
+	}
+	wantSkills(t, openAt(t, backups[0]), 1)
+	wantRefusedUntouched(t, path, "from a newer lens")
+}
+
+func TestFailedUpgradeChangesNothing(t *testing.T) {
+	path, _ := historyWithSkill(t)
+	undo := withMigration(t, "DELETE FROM skills; SELECT nothing FROM nowhere")
+	if _, err := Open(t.Context(), path); err == nil {
+		t.Fatal("a broken migration was accepted")
+	}
+	undo()
+	wantSkills(t, openAt(t, path), 1)
+}
+
+func TestOtherFilesAreRefused(t *testing.T) {
+	text := filepath.Join(t.TempDir(), "notes.txt")
+	must(t, os.WriteFile(text, []byte("These are notes, and not a database.\n"), 0o600))
+	wantRefusedUntouched(t, text, "not a lens history")
+
+	foreign := filepath.Join(t.TempDir(), "shop.db")
+	db := sqlx.MustOpen("sqlite", foreign)
+	db.MustExec("CREATE TABLE orders (id)")
+	must(t, db.Close())
+	wantRefusedUntouched(t, foreign, "another program's database")
+
+	cut, _ := historyWithSkill(t)
+	must(t, os.Truncate(cut, 5000))
+	wantRefusedUntouched(t, cut, "damaged")
+}
+
+func TestReadingMakesNoFile(t *testing.T) {
+	dir := t.TempDir()
+	s, err := OpenToRead(t.Context(), filepath.Join(dir, ".lens", "lens.db"))
+	must(t, err)
+	defer s.Close()
+	wantSkills(t, s, 0)
+	if left, _ := os.ReadDir(dir); len(left) > 0 {
+		t.Errorf("it left %v", left)
+	}
+}
+
+func TestManyOpenersAtOnce(t *testing.T) {
+	const openers = 8
+	path := filepath.Join(t.TempDir(), "lens.db")
+	var group errgroup.Group
+	for i := range openers {
+		group.Go(func() error {
+			s, err := Open(t.Context(), path)
+			if err != nil {
+				return err
+			}
+			defer s.Close()
+			return s.PutSkill(t.Context(), &eval.Skill{Kind: eval.KindSkill, Path: fmt.Sprint(i), Name: "greeter"})
+		})
+	}
+	must(t, group.Wait())
+	wantSkills(t, openAt(t, path), openers)
+}
+
+func TestARunHasOneWorker(t *testing.T) {
+	path, skill := historyWithSkill(t)
+	worker, other := openAt(t, path), openAt(t, path)
+	run := &eval.Run{UID: eval.NewID(), Skill: skill}
+	must(t, worker.StartRun(t.Context(), run))
+	wantStatus := func(want eval.RunStatus) {
+		t.Helper()
+		if got, err := other.Run(t.Context(), run.ID); err != nil || got.Status != want {
+			t.Errorf("got %+v (%v), want it %s", got, err, want)
+		}
+	}
+	wantStatus(eval.Running)
+	if err := other.StartRun(t.Context(), new(*run)); !errors.Is(err, eval.ErrConflict) {
+		t.Errorf("a second worker got %v", err)
+	}
+	must(t, worker.Close())
+	wantStatus(eval.Stopped)
+}
+
+func TestTwoTabsCannotOverwriteANote(t *testing.T) {
+	path, skill := historyWithSkill(t)
+	s := openAt(t, path)
+	first := eval.Note{ID: eval.NewID(), SkillID: skill.ID, Text: "Too"}
+	must(t, s.SaveNote(t.Context(), &first))
+	second := first
+	first.Text, second.Text = "Too curt.", "Too long."
+	must(t, s.SaveNote(t.Context(), &first))
+	if err := s.SaveNote(t.Context(), &second); !errors.Is(err, eval.ErrConflict) {
+		t.Errorf("a stale save got %v", err)
+	}
+	must(t, s.Close())
+	if got, err := openAt(t, path).Note(t.Context(), first.ID); err != nil || got.Text != "Too curt." || got.Edition != 2 {
+		t.Errorf("got %+v (%v)", got, err)
+	}
+}
+
+func TestNotesSurviveAnImport(t *testing.T) {
+	path, skill := historyWithSkill(t)
+	s, c := openAt(t, path), eval.Case{ID: "french"}
+	importWith := func(trialID string, notes ...eval.Note) *eval.Run {
+		run := &eval.Run{
+			UID: "iteration-1", Skill: skill, Status: eval.Done, Source: &eval.Source{Origin: "iteration-1"},
+			Arms: []eval.Arm{{Name: "with_skill", Role: eval.Candidate}}, Cases: []eval.RunCase{{Case: c, Repeats: 1}},
+		}
+		entry := eval.Entry{CaseKey: c.Key(), Arm: "with_skill", Repeat: 1, TrialID: trialID, Trial: &eval.Trial{ID: trialID}}
+		must(t, s.Import(t.Context(), eval.Import{Run: run, Entries: []eval.Entry{entry}, Notes: notes}))
+		return run
+	}
+	run := importWith("old", eval.Note{ID: "a", Text: "from disk", Imported: true}, eval.Note{ID: "b", Text: "from disk too", Imported: true})
+	edited, err := s.Note(t.Context(), "b")
+	must(t, err)
+	edited.Text = "edited here"
+	must(t, s.SaveNote(t.Context(), &edited))
+	must(t, s.SaveNote(t.Context(), &eval.Note{ID: "c", SkillID: skill.ID, RunID: run.ID, TrialID: "old", Text: "written here"}))
+
+	if again := importWith("new"); again.ID != run.ID {
+		t.Errorf("run %d became run %d", run.ID, again.ID)
+	}
+	notes, err := s.Notes(t.Context(), skill.ID)
+	if err != nil || len(notes) != 2 || notes[0].Text != "edited here" || notes[1].Text != "written here" || notes[1].TrialID != "old" {
+		t.Errorf("got %+v (%v)", notes, err)
+	}
+}
