@@ -114,11 +114,12 @@ func (f *settingsFile) decode() (values map[string]any, err error) {
 	if err = toml.Unmarshal([]byte(f.text), &values); err == nil {
 		return values, nil
 	}
-	problem := eval.Problem{Path: f.File, Message: "this is not valid TOML (" + strings.TrimPrefix(err.Error(), "toml: ") +
-		`); write each setting once, as key = "text" or key = 3`}
+	problem := eval.Problem{Path: f.File}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		problem.Line, _ = bad.Position()
 	}
+	problem.Message = "this is not valid TOML (" + strings.TrimPrefix(err.Error(), "toml: ") + "); " +
+		cmp.Or(textfile.Stray(f.text, problem.Line), `write each setting once, as key = "text" or key = 3`)
 	return nil, problem
 }
 

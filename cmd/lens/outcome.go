@@ -27,6 +27,7 @@ func (a *app) confirm(ctx context.Context, question string) error {
 	}()
 	select {
 	case <-ctx.Done():
+		a.err.line("")
 		return ctx.Err()
 	case word := <-answer:
 		if word != "y" && word != "yes" {

@@ -24,6 +24,7 @@ func parse(t rapid.TB, text string) loose.Value {
 
 func TestGradingShapes(t *testing.T) {
 	for text, want := range map[string][]eval.Outcome{
+		`/* graded twice */ [{"text": "a", "passed": true},]`:                                           {eval.Pass},
 		`[{"text": "a", "passed": true}, {"text": "b", "passed": null, "status": "fail"}]`:              {eval.Pass, eval.Unverifiable},
 		`{"assertions": {"a": true, "b": {"result": "FAIL"}}}`:                                          {eval.Pass, eval.Fail},
 		`{"grading": {"checks": [{"name": "a", "status": "✅"}, {"name": "b", "status": "partial"}]}}`:   {eval.Pass, eval.Unverifiable},

@@ -10,19 +10,24 @@ import (
 // Shape describes the plan's size, as in "4 cases × 2 arms × 3 repeats = 24 trials".
 func (p *Plan) Shape() string {
 	var repeats []int
+	inEveryArm := 0
 	for _, c := range p.Run.Cases {
 		if c.Skipped == "" {
-			repeats = append(repeats, c.Repeats)
+			repeats, inEveryArm = append(repeats, c.Repeats), inEveryArm+c.Repeats*len(p.Run.Arms)
 		}
 	}
 	cases, arms, trials := words.Count(len(repeats), "case"), words.Count(len(p.Run.Arms), "arm"), words.Count(p.Trials, "trial")
 	if len(repeats) == 0 {
 		return "no case can run"
 	}
-	if most := slices.Max(repeats); len(repeats)*len(p.Run.Arms)*most != p.Trials {
-		return fmt.Sprintf("%s × up to %s × up to %s = %s", cases, arms, words.Count(most, "repeat"), trials)
+	each := words.Count(slices.Max(repeats), "repeat")
+	if slices.Min(repeats) < slices.Max(repeats) {
+		each = "up to " + each
 	}
-	return fmt.Sprintf("%s × %s × %s = %s", cases, arms, words.Count(repeats[0], "repeat"), trials)
+	if inEveryArm > p.Trials {
+		arms = "up to " + arms
+	}
+	return fmt.Sprintf("%s × %s × %s = %s", cases, arms, each, trials)
 }
 
 // Work describes what is left to do and what is cached.

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"lens/engine/eval"
+	"lens/engine/internal/textfile"
 	"lens/engine/internal/frontmatter"
 )
 
@@ -145,7 +146,8 @@ func parseYAML(text string) (*yaml.Node, *eval.Problem) {
 	if bad, ok := errors.AsType[*yaml.LoadError](err); ok {
 		line, reason = bad.Mark.Line, bad.Message
 	}
-	return nil, &eval.Problem{Line: line, Message: "the front matter is not valid YAML: " + reason + "; check the indentation and quotes"}
+	fix := cmp.Or(textfile.StrayInYAML(text, line), "check the indentation and quotes")
+	return nil, &eval.Problem{Line: line, Message: "the front matter is not valid YAML: " + reason + "; " + fix}
 }
 
 func fieldOf(n *yaml.Node, budget *int) Field {

@@ -98,7 +98,7 @@ func (r *reader) detect(top, cases *node) string {
 	case prompts && (listed || top.is(list) || r.certain || top.get(slices.Concat(statementKeys, expectedKeys)...) != nil),
 		listed && (r.certain || fold(cases.key) == "evals"):
 		return evalsDialect(top, cases)
-	case r.certain || cases != top && fold(cases.key) == "cases" || slices.ContainsFunc(top.items, func(n *node) bool { return n.is(list) && n.some("task", "prompt") }):
+	case r.certain || slices.ContainsFunc(top.items, func(n *node) bool { return fold(n.key) == "cases" || n.is(list) && n.some("task", "prompt") }):
 		r.errorf(top, "holds no list of cases; put them under %q, each with its prompt", map[bool]string{true: "evals", false: "cases"}[isJSON])
 	}
 	return ""

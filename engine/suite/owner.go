@@ -86,7 +86,7 @@ func (r *reader) named(name string) []owner {
 // ownerOf finds the skill that a case is about. caseSkill is the case's own say, and may be nil.
 func (r *reader) ownerOf(caseSkill *node) owner {
 	said := cmp.Or(caseSkill, r.suiteSkill)
-	name := r.text(said)
+	name := strings.TrimSpace(r.text(said))
 	if r.otherKind {
 		return owner{name: name}
 	}

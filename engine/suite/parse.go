@@ -122,7 +122,7 @@ func parseJSON(text string) (*node, *eval.Problem) {
 				line, _ = strconv.Atoi(m[1])
 				message, _, _ = strings.Cut(m[2], "\n")
 			}
-			return nil, fault(line, "not valid JSON: %s; check the commas, quotes and brackets up to here", message)
+			return nil, fault(line, "not valid JSON: %s; %s", message, cmp.Or(textfile.Stray(text, line), "check the commas, quotes and brackets up to here"))
 		}
 		text = string(standard)
 	}
@@ -177,7 +177,8 @@ func parseYAML(text string) (*node, *eval.Problem) {
 		if errors.Is(err, io.EOF) {
 			return found, nil
 		} else if bad, ok := errors.AsType[*yaml.LoadError](err); ok {
-			return nil, fault(bad.Mark.Line, "not valid YAML: %s; check the indentation, and quote text that holds a colon", bad.Message)
+			fix := cmp.Or(textfile.StrayInYAML(text, bad.Mark.Line), "check the indentation, and quote text that holds a colon")
+			return nil, fault(bad.Mark.Line, "not valid YAML: %s; %s", bad.Message, fix)
 		} else if err != nil {
 			return nil, fault(0, "not valid YAML: %v", err)
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/unicode/norm"
 
@@ -58,6 +59,9 @@ func Parse(data []byte) (Value, error) {
 	}
 	// Unlike gjson, encoding/json bounds nesting and says where the fault is.
 	if raw := []byte(text); !json.Valid(raw) {
+		if standard, ok := standardize(text); ok {
+			return Value{gjson.ParseBytes(standard)}, nil
+		}
 		err := json.Unmarshal(raw, new(json.RawMessage))
 		line := 0
 		if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -66,6 +70,16 @@ func Parse(data []byte) (Value, error) {
 		return Value{}, &Error{Line: line, Message: "not valid JSON (" + err.Error() + "); mend it and import again"}
 	}
 	return Value{gjson.Parse(text)}, nil
+}
+
+// standardize blanks out comments and trailing commas, which models and people both write.
+func standardize(text string) (standard []byte, ok bool) {
+	const maxBrackets = 100_000 // hujson recurses without a limit of its own
+	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
+		return nil, false
+	}
+	standard, err := hujson.Standardize([]byte(text + "\n"))
+	return standard, err == nil && json.Valid(standard)
 }
 
 // Fold keeps a name's letters and digits, in lower case, so that its spellings compare equal.
