@@ -21,6 +21,7 @@ type History interface {
 	Revisions(ctx context.Context, skillID int64) ([]eval.Revision, error)
 	PutRevision(ctx context.Context, skillID int64, r *eval.Revision) error
 	Run(ctx context.Context, id int64) (*eval.Run, error)
+	DropEmptyRun(ctx context.Context, id int64) error
 	Summary(ctx context.Context, runID int64, stamp string) ([]byte, error)
 	PutSummary(ctx context.Context, runID int64, stamp string, body []byte) error
 	Notes(ctx context.Context, skillID int64) ([]eval.Note, error)

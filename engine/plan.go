@@ -146,6 +146,9 @@ func (e *Engine) Execute(ctx context.Context, p *Plan, progress func(run.Progres
 		if _, overBudget := errors.AsType[*run.BudgetError](err); overBudget || errors.Is(err, context.Canceled) {
 			out.Stopped = err
 		} else if err != nil {
+			// A mistyped model or address should not stand in the history as the skill's latest verdict.
+			// The first error matters more than a failure to tidy up after it.
+			_ = e.History.DropEmptyRun(ctx, plan.Run.ID)
 			return nil, p.explain(err)
 		}
 		if plan.Run.ID != 0 {

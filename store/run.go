@@ -125,6 +125,14 @@ func (s *Store) EndRun(ctx context.Context, run *eval.Run) error {
 	})
 }
 
+// DropEmptyRun deletes a stopped run if it has no result.
+func (s *Store) DropEmptyRun(ctx context.Context, id int64) error {
+	return s.write(ctx, func(tx *sqlx.Tx) error {
+		_, err := tx.Exec(`DELETE FROM runs WHERE id = ?1 AND status = ?2 AND NOT EXISTS (SELECT 1 FROM results WHERE run_id = ?1)`, id, eval.Stopped)
+		return err
+	})
+}
+
 func putRun(tx *sqlx.Tx, run *eval.Run) error {
 	var origin *string
 	if run.Source != nil {
