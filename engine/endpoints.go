@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -22,43 +23,68 @@ type cast struct {
 	// blocked is why no request can be made. It waits until one is needed, since a dry run and a
 	// cached one need no key.
 	blocked error
+
+	project string
+	clis    map[string]*agent.CLI
+	manual  *agent.Manual
 }
 
-func newCast(s *Settings) *cast {
-	return &cast{settings: s, grading: run.Grading{Judges: map[string]agent.Model{}, Price: s.pricer()}}
-}
-
-func (c *cast) agent(model string) (agent.Agent, error) {
-	s := c.settings
-	if s.Agent != "openai" {
-		return nil, fmt.Errorf("unknown agent %q; use openai, which talks to any OpenAI-compatible endpoint", s.Agent)
+func (e *Engine) newCast(s *Settings) *cast {
+	allowed := agent.Permissions{Code: s.AllowCode, Unconfined: s.Unconfined, Hidden: []string{e.Project}}
+	return &cast{
+		settings: s, project: e.Project, clis: map[string]*agent.CLI{}, blocked: allowed.Ready(),
+		grading: run.Grading{Judges: map[string]agent.Model{}, Price: s.pricer(), Permissions: allowed},
 	}
-	return c.connect(agent.Endpoint{BaseURL: s.BaseURL, Key: s.keyFor(s.BaseURL, s.urlFromFile), Model: model, Temperature: s.Temperature})
+}
+
+func (c *cast) agent(ctx context.Context, model string) (agent.Agent, error) {
+	s := c.settings
+	switch s.Agent {
+	case agent.ManualName:
+		return c.byHand(), nil
+	case openAIAgent:
+		a, err := c.connect(agent.Endpoint{BaseURL: s.BaseURL, Key: s.keyFor(s.BaseURL, s.urlFromFile), Model: model, Temperature: s.Temperature})
+		if err != nil {
+			return nil, err
+		}
+		return a.Allow(c.grading.Permissions), nil
+	}
+	cli, err := c.cli(ctx, s.Agent)
+	if err != nil {
+		return nil, err
+	}
+	c.blocked = cmp.Or(cli.Ready(false), c.blocked)
+	return cli.WithModel(model), nil
 }
 
 // assignJudges returns the case with a judge named in each rubric: the one asked for, else the suite's,
 // else the settings file's, else the fallback.
-func (c *cast) assignJudges(in eval.Case, fallback string) (eval.Case, error) {
+func (c *cast) assignJudges(ctx context.Context, in eval.Case, fallback string) (_ eval.Case, err error) {
 	in.Checks = slices.Clone(in.Checks)
 	for i, check := range in.Checks {
 		if check.Rubric == nil {
 			continue
 		}
 		rubric := *check.Rubric
-		rubric.Model = cmp.Or(c.settings.JudgeModel, provider.ReplaceAllString(rubric.Model, ""), c.settings.defaultJudge, fallback)
+		if rubric.Model, err = c.judgeModel(ctx, provider.ReplaceAllString(rubric.Model, ""), fallback); err != nil {
+			return in, err
+		}
 		in.Checks[i].Rubric = &rubric
-		if err := c.addJudge(rubric.Model); err != nil {
+		if err := c.addJudge(ctx, rubric.Model); err != nil {
 			return in, err
 		}
 	}
 	return in, nil
 }
 
-func (c *cast) addJudge(model string) error {
+func (c *cast) addJudge(ctx context.Context, model string) error {
 	if c.grading.Judges[model] != nil {
 		return nil
 	}
 	s := c.settings
+	if name := s.judgeAgent(); name != openAIAgent {
+		return c.addProgramJudge(ctx, name, model)
+	}
 	url, fromFile := s.BaseURL, s.urlFromFile
 	if s.JudgeBaseURL != "" {
 		url, fromFile = s.JudgeBaseURL, s.judgeURLFromFile
@@ -100,6 +126,8 @@ func (s *Settings) keyFor(url string, fromFile bool) string {
 func (s *Settings) keyNotice() string {
 	flag := "--base-url"
 	switch {
+	case s.Agent != openAIAgent && s.judgeAgent() != openAIAgent:
+		return ""
 	case s.key != "" && withholds(s.BaseURL, s.urlFromFile):
 	case s.key+s.judgeKey != "" && withholds(s.JudgeBaseURL, s.judgeURLFromFile):
 		flag = "--judge-base-url"
@@ -150,6 +178,9 @@ func (s *Settings) noModel() error {
 	}
 	if s.BaseURL == "" {
 		ways = append(ways, "  lens run --base-url http://localhost:11434/v1 --model NAME    # Ollama, or any compatible server")
+	}
+	for _, name := range agent.Installed() {
+		ways = append(ways, "  lens run --agent "+name+"    # it is installed, and uses its own login and model")
 	}
 	return errors.New(strings.Join(append(ways, "  lens ui --demo    # look around with no model at all"), "\n"))
 }

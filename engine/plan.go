@@ -22,6 +22,8 @@ type Plan struct {
 
 	settings Settings
 	blocked  error
+	manual   *agent.Manual
+	around   surroundings
 	filtered bool // the filters left some skill with nothing to run
 }
 
@@ -32,21 +34,25 @@ func (e *Engine) Plan(ctx context.Context, path string, settings Settings) (*Pla
 	if err != nil {
 		return nil, err
 	}
-	if len(settings.Models) == 0 {
+	models := settings.models()
+	if len(models) == 0 {
 		return nil, settings.noModel()
 	}
 	if settings.Baseline == baselineOff && (settings.Gate.MinDelta != nil || settings.Gate.RequireBetter) {
 		return nil, errors.New("--min-delta and --require-better need a baseline to compare with; drop them, or use --baseline none")
 	}
 	p := &Plan{settings: settings, Notices: append(notices, idleFilters(subjects, &settings)...)}
-	c := newCast(&p.settings)
+	if p.around, err = settings.surroundings(); err != nil {
+		return nil, err
+	}
+	c := e.newCast(&p.settings)
 	var agents []agent.Agent
-	for i, model := range settings.Models {
-		a, err := c.agent(model)
+	for i, model := range models {
+		a, err := c.agent(ctx, model)
 		if err != nil {
 			return nil, err
 		}
-		if slices.Index(settings.Models, model) == i {
+		if slices.Index(models, model) == i {
 			agents = append(agents, a)
 		}
 	}
@@ -73,23 +79,26 @@ func (e *Engine) planSubject(ctx context.Context, p *Plan, c *cast, s *subject, 
 	if err != nil {
 		return err
 	}
-	warnings := s.warnings
+	warnings := slices.Concat(s.warnings, p.settings.scriptsWarning(arms[0].Skill))
 	if len(arms) > 1 && arms[0].Revision.Hash == arms[1].Revision.Hash {
 		warnings = append(warnings, eval.Warning{Code: "same-revision", Message: "Both arms are the same revision, so any difference is noise."})
 	}
 	for _, a := range agents {
 		cases := slices.Clone(picked)
 		for i := range cases {
-			if cases[i].Case, err = c.assignJudges(cases[i].Case, a.Setup().Model); err != nil {
+			if cases[i].Case, err = c.assignJudges(ctx, cases[i].Case, a.Setup().Model); err != nil {
 				return err
 			}
 		}
 		plan, err := run.New(ctx, e.History, run.Spec{
-			Skill: s.Skill, Arms: arms, Cases: cases, Agent: a, Grading: c.grading, Warnings: warnings,
+			Skill: s.Skill, Arms: arms, Cases: cases, Agent: p.around.apply(a, s.Name), Grading: c.grading, Warnings: warnings,
 			Fresh: p.settings.Fresh, Partial: len(picked) < len(s.cases), Scripted: p.settings.Scripted,
 		})
 		if err != nil {
 			return err
+		}
+		if a, ok := a.(permitted); ok {
+			plan.Permitted = a.Permitted()
 		}
 		p.Runs = append(p.Runs, plan)
 	}
@@ -100,7 +109,7 @@ func (p *Plan) finish(c *cast) error {
 	if p.Free() {
 		return nil
 	}
-	p.blocked = c.blocked
+	p.blocked, p.manual = c.blocked, c.manual
 	if notice := p.settings.keyNotice(); notice != "" {
 		p.Notices = append(p.Notices, notice)
 	}
@@ -143,9 +152,12 @@ func (e *Engine) Execute(ctx context.Context, p *Plan, progress func(run.Progres
 	options := run.Options{Concurrency: p.settings.Concurrency, Budget: run.NewBudget(p.settings.MaxCost), Progress: progress}
 	for i, plan := range p.Runs {
 		err := e.execute(ctx, plan, options)
-		if _, overBudget := errors.AsType[*run.BudgetError](err); overBudget || errors.Is(err, context.Canceled) {
+		_, overBudget := errors.AsType[*run.BudgetError](err)
+		_, overLimit := errors.AsType[*agent.LimitError](err)
+		waiting := errors.Is(err, agent.ErrWaiting)
+		if overBudget || overLimit || errors.Is(err, context.Canceled) {
 			out.Stopped = err
-		} else if err != nil {
+		} else if err != nil && !waiting {
 			// A mistyped model or address should not stand in the history as the skill's latest verdict.
 			// The first error matters more than a failure to tidy up after it.
 			_ = e.History.DropEmptyRun(ctx, plan.Run.ID)
@@ -157,7 +169,9 @@ func (e *Engine) Execute(ctx context.Context, p *Plan, progress func(run.Progres
 				return nil, err
 			}
 			out.Reviews = append(out.Reviews, review)
-			out.Reasons = append(out.Reasons, review.Gate(p.settings.rules(review.Run.Skill))...)
+			if !waiting {
+				out.Reasons = append(out.Reasons, review.Gate(p.settings.rules(review.Run.Skill))...)
+			}
 		}
 		if out.Stopped != nil {
 			out.Reasons = append(out.Reasons, stopReason(out.Stopped, len(p.Runs)-i-1))
@@ -167,7 +181,9 @@ func (e *Engine) Execute(ctx context.Context, p *Plan, progress func(run.Progres
 	if len(p.Runs) == 0 {
 		out.Reasons = append(out.Reasons, compare.Reason{Code: "no-cases", Message: p.whyNothing()})
 	}
-	return out, nil
+	waiting, err := p.waitingReason()
+	out.Reasons = append(out.Reasons, waiting...)
+	return out, err
 }
 
 func (e *Engine) execute(ctx context.Context, plan *run.Plan, options run.Options) error {
@@ -200,6 +216,9 @@ func stopReason(cause error, notStarted int) compare.Reason {
 	reason := compare.Reason{Code: "max-cost", Message: "stopped: " + cause.Error()}
 	if errors.Is(cause, context.Canceled) {
 		reason = compare.Reason{Code: "interrupted", Message: "stopped by an interruption"}
+	}
+	if _, overLimit := errors.AsType[*agent.LimitError](cause); overLimit {
+		reason = compare.Reason{Code: "usage-limit", Message: "paused: " + cause.Error()}
 	}
 	if notStarted > 0 {
 		reason.Message += ", with " + words.Count(notStarted, "run") + " not started"

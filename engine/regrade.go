@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,7 +29,7 @@ func (e *Engine) PlanGrading(ctx context.Context, settings Settings, runIDs ...i
 		}
 		if c == nil {
 			p.settings.judgeAs(r)
-			c = newCast(&p.settings)
+			c = e.newCast(&p.settings)
 		}
 		today, err := e.todaysCases(ctx, r, c)
 		if err != nil {
@@ -52,7 +53,12 @@ func (e *Engine) PlanGrading(ctx context.Context, settings Settings, runIDs ...i
 
 // judgeAs keeps the run's own judge wherever the settings name no other.
 func (s *Settings) judgeAs(r *eval.Run) {
-	if s.BaseURL == "" && s.JudgeBaseURL == "" {
+	// The agent here is only the one whose model the judge falls back on.
+	s.Agent = cmp.Or(r.Judge.Endpoint, r.Setup.Agent)
+	if isProgram(s.Agent) {
+		return
+	}
+	if s.Agent = openAIAgent; s.BaseURL == "" && s.JudgeBaseURL == "" {
 		s.JudgeBaseURL = r.Judge.Endpoint
 		if s.JudgeBaseURL == "" {
 			s.JudgeBaseURL = r.Setup.Endpoint
@@ -77,7 +83,7 @@ func (e *Engine) todaysCases(ctx context.Context, r *eval.Run, c *cast) ([]eval.
 	}
 	cases := subjects[i].cases
 	for i := range cases {
-		if cases[i], err = c.assignJudges(cases[i], fallback); err != nil {
+		if cases[i], err = c.assignJudges(ctx, cases[i], fallback); err != nil {
 			return nil, err
 		}
 	}

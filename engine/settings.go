@@ -22,6 +22,7 @@ type Settings struct {
 	BaseURL      string
 	Temperature  *float64
 	Retries      int
+	JudgeAgent   string // empty for the same as Agent
 	JudgeModel   string // beats a suite's own
 	JudgeBaseURL string
 	JudgeTemp    *float64
@@ -38,12 +39,21 @@ type Settings struct {
 	Gate        compare.Rules
 	PerSkillMin map[string]float64 // pass rates, by the skill's name
 
+	// No settings file can set these, since anyone can commit one.
+	AllowCode  bool
+	Unconfined bool
+	Command    string   // the command line of the agent "command"
+	Siblings   []string // skills, or folders of them
+	Bootstrap  string   // a file
+	Dispatch   string   // the folder for the manual agent's tasks
+
 	// Scripted labels the run as answered by a script, not a model.
 	Scripted bool
 
 	key, judgeKey string
 	// Where the settings file alone names an endpoint, the key is withheld: anyone can commit such a file.
 	urlFromFile, judgeURLFromFile bool
+	fileAgent                     string // the agent that Models is meant for, while they are the settings file's
 	// These yield to what a suite says.
 	defaultJudge  string
 	defaultRepeat int
@@ -72,13 +82,17 @@ const (
 
 // DefaultSettings are the settings with no file, environment or flag.
 func DefaultSettings() Settings {
-	return Settings{Agent: "openai", Baseline: eval.NoSkill, Concurrency: 4, Retries: agent.DefaultRetries, defaultRepeat: 3}
+	return Settings{Agent: openAIAgent, Baseline: eval.NoSkill, Concurrency: 4, Retries: agent.DefaultRetries, defaultRepeat: 3}
 }
 
 // setters read each setting from text, so that a flag, a variable and the file all agree on what is valid.
 var setters = map[string]func(s *Settings, value string) error{
-	"agent":             func(s *Settings, v string) error { s.Agent = strings.ToLower(v); return nil },
-	"model":             func(s *Settings, v string) error { s.Models = strings.FieldsFunc(v, isListSeparator); return nil },
+	"agent": func(s *Settings, v string) error { s.Agent = strings.ToLower(v); return nil },
+	"model": func(s *Settings, v string) error {
+		s.Models, s.fileAgent = strings.FieldsFunc(v, isListSeparator), ""
+		return nil
+	},
+	"judge_agent":       func(s *Settings, v string) error { s.JudgeAgent = strings.ToLower(v); return nil },
 	"base_url":          func(s *Settings, v string) error { s.BaseURL, s.urlFromFile = v, false; return nil },
 	"judge_model":       func(s *Settings, v string) error { s.JudgeModel = v; return nil },
 	"judge_base_url":    func(s *Settings, v string) error { s.JudgeBaseURL, s.judgeURLFromFile = v, false; return nil },

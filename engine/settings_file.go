@@ -27,7 +27,7 @@ const (
 
 var variables = [][2]string{
 	{"LENS_AGENT", "agent"}, {"LENS_MODEL", "model"}, {"OPENAI_BASE_URL", "base_url"},
-	{"LENS_JUDGE_MODEL", "judge_model"}, {"LENS_JUDGE_BASE_URL", "judge_base_url"},
+	{"LENS_JUDGE_AGENT", "judge_agent"}, {"LENS_JUDGE_MODEL", "judge_model"}, {"LENS_JUDGE_BASE_URL", "judge_base_url"},
 }
 
 // LoadSettings reads the nearest settings file at or above dir, and then the environment.
@@ -48,7 +48,7 @@ func LoadSettings(dir string, getenv func(string) string) (Settings, error) {
 			}
 		}
 		s.urlFromFile, s.judgeURLFromFile = s.BaseURL != "", s.JudgeBaseURL != ""
-		s.defaultJudge, s.JudgeModel = s.JudgeModel, ""
+		s.defaultJudge, s.JudgeModel, s.fileAgent = s.JudgeModel, "", s.Agent
 		s.defaultRepeat, s.Repeat = cmp.Or(s.Repeat, s.defaultRepeat), 0
 	}
 	for _, v := range variables {
@@ -58,6 +58,7 @@ func LoadSettings(dir string, getenv func(string) string) (Settings, error) {
 			}
 		}
 	}
+	s.Command = getenv("LENS_COMMAND")
 	s.key, s.judgeKey = strings.TrimSpace(getenv("OPENAI_API_KEY")), strings.TrimSpace(getenv("LENS_JUDGE_API_KEY"))
 	return s, nil
 }
@@ -125,6 +126,8 @@ func (f *settingsFile) decode() (values map[string]any, err error) {
 
 func (f *settingsFile) read(name string, value any) error {
 	switch name {
+	case "allow_code", "unconfined", "command", "sibling", "siblings", "bootstrap", "dispatch":
+		return errors.New("a file in the project may not set this; remove the line and give it as a flag")
 	case "per_skill_min":
 		if f.PerSkillMin == nil {
 			f.PerSkillMin = map[string]float64{}

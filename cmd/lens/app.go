@@ -73,6 +73,7 @@ func settings(cmd *cobra.Command, path string) (engine.Settings, error) {
 	if err != nil {
 		return s, err
 	}
+	trustedFlags(cmd.Flags(), &s)
 	var faults []error
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		value := f.Value.String()

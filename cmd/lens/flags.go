@@ -1,22 +1,51 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"lens/engine"
+)
 
 // These flags are declared as text and read by engine.Settings, as the settings file is.
 
 func agentFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.String("agent", "", "who answers: openai, for any OpenAI-compatible endpoint (the default)")
+	flags.String("agent", "", "who answers: openai (the default; any compatible endpoint), claude, codex, copilot, opencode, gemini, cursor, command or manual")
 	flags.StringArray("model", nil, "the `NAME` of the model to test; give several to compare each")
 }
 
 func endpointFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.String("base-url", "", "the endpoint's `URL` (default OpenAI's; or set OPENAI_BASE_URL)")
+	flags.String("judge-agent", "", "who judges: any `AGENT` (default the one that answers)")
 	flags.String("judge-model", "", "the `NAME` of the judge (default the suite's, else the model under test)")
 	flags.String("judge-base-url", "", "the judge's `URL` (default the same endpoint)")
 	flags.String("concurrency", "", "run `N` trials at a time (default 4)")
 	flags.String("max-cost", "", "stop, resumably, before spending more than this many `DOLLARS`")
+	flags.Bool("allow-code", false, "run command checks, the skill's scripts and the agent's commands, in a sandbox")
+	flags.Bool("unconfined", false, "use no sandbox: whatever runs has your rights, your files and the network")
+	flags.String("command", "", "the command `LINE` of the agent \"command\" (or set LENS_COMMAND)")
+	flags.String("dispatch", "", "the `FOLDER` for the manual agent's tasks (default .lens/manual)")
+}
+
+func stagingFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArray("sibling", nil, "also give both arms the skill, or the folder of skills, at `PATH`; repeatable")
+	flags.String("bootstrap", "", "put the text of `FILE` before every prompt, in both arms")
+}
+
+// trustedFlags reads the flags that no settings file may stand in for.
+func trustedFlags(flags *pflag.FlagSet, s *engine.Settings) {
+	// A command that lacks one of them gets its zero value.
+	s.AllowCode, _ = flags.GetBool("allow-code")
+	s.Unconfined, _ = flags.GetBool("unconfined")
+	s.Siblings, _ = flags.GetStringArray("sibling")
+	s.Bootstrap, _ = flags.GetString("bootstrap")
+	s.Dispatch, _ = flags.GetString("dispatch")
+	if flags.Changed("command") {
+		s.Command, _ = flags.GetString("command")
+	}
 }
 
 func gateFlags(cmd *cobra.Command) {

@@ -29,6 +29,7 @@ PATH is a skill, a folder of skills or a repository.
 Trials are stored as they end and reused while nothing they depend on changes. So an
 edit pays only for the candidate, and an interrupted run goes on where it stopped.`,
 		Example: `  lens run --model gpt-5-mini
+  lens run --agent claude --allow-code
   lens run skills/pdf --base-url http://localhost:11434/v1 --model qwen3
   lens run --model gpt-5-mini --baseline git:main --yes --format json
   lens run --model gpt-5-mini --case 'refund*' --repeat 6 --dry-run`,
@@ -55,6 +56,7 @@ edit pays only for the candidate, and an interrupted run goes on where it stoppe
 	flags.BoolVar(&o.fresh, "fresh", false, "reuse no trial from other runs")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "print the plan and stop")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask before spending")
+	stagingFlags(cmd)
 	endpointFlags(cmd)
 	gateFlags(cmd)
 	o.format = formatFlag(cmd)

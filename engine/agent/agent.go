@@ -27,6 +27,17 @@ type Task struct {
 	Siblings []*Skill
 	// StopAtChoice ends the trial, without a failure, once Receipt.Chosen is known.
 	StopAtChoice bool
+	// Tested is the candidate, in either arm. It is never shown: it tells other copies when they turn up.
+	Tested *Skill
+	Place  Place
+}
+
+// Place is where a trial stands in its run. Only an agent that hands tasks out needs it.
+type Place struct {
+	Run    int64
+	Case   eval.Case // its suite and id alone
+	Arm    string
+	Repeat int
 }
 
 // Skill is a revision, ready to hand to an agent.
@@ -35,7 +46,11 @@ type Skill struct {
 	Description string
 	Body        string      // SKILL.md below its front matter
 	Files       []eval.File // the whole revision, SKILL.md included
+	Kind        eval.Kind   // empty for a skill proper
+	Path        string      // of another kind of artifact, in its project
 }
+
+func (s *Skill) isFolder() bool { return s.Kind == "" || s.Kind == eval.KindSkill }
 
 // Answer is how a trial went.
 type Answer struct {
@@ -70,3 +85,11 @@ type StopError struct {
 }
 
 func (e *StopError) Error() string { return e.Message }
+
+// LimitError is a usage limit. It is a *StopError that time mends, so the run is paused, not failed.
+type LimitError struct{ StopError }
+
+func (e *LimitError) Unwrap() error { return &e.StopError }
+
+// ErrWaiting says that a task was handed out and has no answer yet. The run goes on with the others.
+var ErrWaiting error = &StopError{"some tasks wait for their answers"}

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"lens/engine/agent/internal/chat"
 	"lens/engine/eval"
 	"lens/engine/internal/pattern"
+	"lens/engine/internal/workdir"
 )
 
 const (
@@ -25,7 +27,7 @@ func (o *OpenAI) Answer(ctx context.Context, task Task) (Answer, error) {
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	c := conversation{client: o.client, inputs: task.Inputs, stopAtChoice: task.StopAtChoice}
+	c := conversation{client: o.client, permissions: o.permissions, inputs: task.Inputs, stopAtChoice: task.StopAtChoice}
 	err := c.run(timed, task)
 	if stop := asStop(err); stop != nil {
 		return Answer{}, stop
@@ -46,13 +48,14 @@ func (o *OpenAI) Answer(ctx context.Context, task Task) (Answer, error) {
 // conversation is one trial under way.
 type conversation struct {
 	Answer
-	client   *chat.Client
-	inputs   eval.Inputs
-	tools    *toolbox
-	messages []chat.Message
-	usages   []eval.Usage // one for each step
-	elapsed  time.Duration
-	bytes    int
+	client      *chat.Client
+	permissions Permissions
+	inputs      eval.Inputs
+	tools       *toolbox
+	messages    []chat.Message
+	usages      []eval.Usage // one for each step
+	elapsed     time.Duration
+	bytes       int
 
 	stopAtChoice bool
 }
@@ -62,7 +65,7 @@ func (c *conversation) decided() bool { return c.stopAtChoice && c.tools.chosen 
 
 func (c *conversation) run(ctx context.Context, task Task) error {
 	var folder *workspace
-	if c.inputs.Workspace || len(c.inputs.Files) > 0 {
+	if c.inputs.Workspace || len(c.inputs.Files) > 0 || c.permissions.Code {
 		var err error
 		if folder, err = newWorkspace(c.inputs.Files); err != nil {
 			return err
@@ -70,10 +73,15 @@ func (c *conversation) run(ctx context.Context, task Task) error {
 		defer folder.remove()
 	}
 	c.tools = newToolbox(task, folder)
+	if c.permissions.Code {
+		if err := c.tools.addShell(ctx, c.permissions); err != nil {
+			return err
+		}
+	}
 	err := c.talk(ctx)
 	if folder != nil {
 		var readErr error
-		c.Files, c.Deleted, readErr = folder.changes()
+		c.Files, c.Deleted, readErr = workdir.Changes(folder.Work, folder.inputs, nil)
 		err = cmp.Or(err, readErr)
 	}
 	// An agent that left files has answered, even without a closing word.
@@ -83,6 +91,9 @@ func (c *conversation) run(ctx context.Context, task Task) error {
 	c.CallsRecorded, c.Usage = true, eval.Total(c.usages...)
 	if len(c.usages) > 0 {
 		c.Milliseconds, c.Receipt = new(int(c.elapsed.Milliseconds())), c.tools.receipt()
+		if c.permissions.Unconfined && slices.ContainsFunc(c.Transcript, runsCommand) {
+			c.Receipt.StayedInside = eval.Unknown
+		}
 	}
 	return err
 }

@@ -37,7 +37,8 @@ type Endpoint struct {
 
 // OpenAI is a model with tools, behind any OpenAI-compatible endpoint. It is an Agent and a Model.
 type OpenAI struct {
-	client *chat.Client
+	client      *chat.Client
+	permissions Permissions
 }
 
 // NewOpenAI makes no request. Its error is a *StopError.
@@ -50,7 +51,7 @@ func NewOpenAI(e Endpoint) (*OpenAI, error) {
 	if err != nil {
 		return nil, &StopError{err.Error()}
 	}
-	return &OpenAI{chat.New(chat.Config{
+	return &OpenAI{client: chat.New(chat.Config{
 		Address: address, Model: model, Temperature: e.Temperature, Retries: e.Retries,
 		Timeout:   cmp.Or(e.Timeout, defaultRequestTime),
 		MaxTokens: cmp.Or(e.MaxOutputTokens, defaultOutputTokens),
@@ -66,14 +67,30 @@ func (o *OpenAI) Setup() eval.Setup {
 	if n := o.client.MaxTokens; n != defaultOutputTokens {
 		settings = append(settings, fmt.Sprintf("max_output_tokens=%d", n))
 	}
+	if o.permissions.Code {
+		settings = append(settings, o.permissions.setting())
+	}
 	return eval.Setup{
 		Agent: "openai", AgentVersion: openAIVersion,
 		Endpoint: o.client.Address.String(), Model: o.client.Model, Settings: strings.Join(settings, " "),
 	}
 }
 
-// Meets is false for every need: this agent has no shell and none of a coding agent's tools.
-func (*OpenAI) Meets(eval.Need) bool { return false }
+// Meets is true for mock tools, and for a shell where code may run.
+func (o *OpenAI) Meets(need eval.Need) bool {
+	return need.Kind == eval.NeedMockTools || need.Kind == eval.NeedShell && o.permissions.Code
+}
+
+// Allow returns the same agent with other permissions. It has none at first.
+func (o *OpenAI) Allow(p Permissions) *OpenAI { return &OpenAI{o.client, p} }
+
+// Permitted says what the agent may do.
+func (o *OpenAI) Permitted() string {
+	if o.permissions.Code {
+		return "read and write files in the trial's folder; run commands " + o.permissions.Commands()
+	}
+	return "read and write files in the trial's folder; no commands"
+}
 
 // Ask puts one question to the model.
 func (o *OpenAI) Ask(ctx context.Context, q Question) (Reply, error) {

@@ -62,11 +62,14 @@ func (b *toolbox) loadSkill() {
 }
 
 func (b *toolbox) references() []eval.File {
+	if !b.skill.isFolder() {
+		return nil
+	}
 	return slices.DeleteFunc(slices.Clone(b.skill.Files), func(f eval.File) bool { return isSkillFile(f.Path) })
 }
 
 func isSkillFile(path string) bool { return strings.EqualFold(path, "SKILL.md") }
 
 func (b *toolbox) skillText() string {
-	return strings.TrimSpace(b.skill.Body) + listing("\n\nThese instructions come with files, which read_skill_file can read:", b.references())
+	return strings.TrimSpace(b.skill.Body) + listing("\n\nThese instructions come with files, which read_skill_file can read:", b.references()) + b.scriptsNote()
 }

@@ -20,6 +20,7 @@ type toolbox struct {
 	skill  *Skill     // nil in the arm with none
 	loaded bool       // the skill's body has been put before the model
 	chosen string     // the first skill whose tool the model called
+	shell  bool       // it has run_command
 	// sawSkillFile is set on reading an input named SKILL.md, which may be a copy of the skill.
 	sawSkillFile bool
 }

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,6 +8,7 @@ import (
 	"slices"
 
 	"lens/engine/eval"
+	"lens/engine/internal/workdir"
 )
 
 // What one trial may write.
@@ -20,35 +20,28 @@ const (
 
 // workspace is one trial's folder. Every path goes through root, which keeps it inside.
 type workspace struct {
+	workdir.Trial
 	root    *os.Root
 	inputs  []eval.File
 	written map[string]int // sizes by path
 }
 
 func newWorkspace(inputs []eval.File) (*workspace, error) {
-	dir, err := os.MkdirTemp("", "lens-trial-")
+	dirs, err := workdir.New(inputs)
 	if err != nil {
-		return nil, fmt.Errorf("make the trial's folder: %w", err)
+		return nil, err
 	}
-	root, err := os.OpenRoot(dir)
+	root, err := os.OpenRoot(dirs.Work)
 	if err != nil {
-		_ = os.Remove(dir)
+		dirs.Remove()
 		return nil, fmt.Errorf("open the trial's folder: %w", err)
 	}
-	w := &workspace{root: root, inputs: inputs, written: map[string]int{}}
-	for _, f := range inputs {
-		if err := w.put(f.Path, f.Data); err != nil {
-			w.remove()
-			return nil, err
-		}
-	}
-	return w, nil
+	return &workspace{Trial: dirs, root: root, inputs: inputs, written: map[string]int{}}, nil
 }
 
-// remove ignores failure, which would only leave a temporary folder behind.
 func (w *workspace) remove() {
 	_ = w.root.Close()
-	_ = os.RemoveAll(w.root.Name())
+	w.Remove()
 }
 
 func (w *workspace) has(name string) bool {
@@ -67,8 +60,8 @@ func (w *workspace) objection(name string, size int) string {
 	if size > maxFileBytes || files > maxWrittenFiles || total > maxWrittenBytes {
 		return fmt.Sprintf("the limits are %d bytes a file, %d files and %d bytes in all", maxFileBytes, maxWrittenFiles, maxWrittenBytes)
 	}
-	if info, err := w.root.Stat(name); err == nil && info.IsDir() {
-		return fmt.Sprintf("%q is a folder", name)
+	if info, err := w.root.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return fmt.Sprintf("%q is a folder or a special file", name)
 	}
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if w.has(dir) {
@@ -80,10 +73,6 @@ func (w *workspace) objection(name string, size int) string {
 
 func (w *workspace) write(name string, data []byte) error {
 	w.written[name] = len(data)
-	return w.put(name, data)
-}
-
-func (w *workspace) put(name string, data []byte) error {
 	err := w.root.MkdirAll(path.Dir(name), 0o700)
 	if err == nil {
 		err = w.root.WriteFile(name, data, 0o600)
@@ -105,29 +94,4 @@ func (w *workspace) list() ([]string, error) {
 	})
 	slices.Sort(paths)
 	return paths, err
-}
-
-// changes compares the folder with its inputs.
-func (w *workspace) changes() (files []eval.File, deleted []string, err error) {
-	paths, err := w.list()
-	if err != nil {
-		return nil, nil, fmt.Errorf("list the trial's folder: %w", err)
-	}
-	before := make(map[string][]byte, len(w.inputs))
-	for _, f := range w.inputs {
-		before[f.Path] = f.Data
-		if _, kept := slices.BinarySearch(paths, f.Path); !kept {
-			deleted = append(deleted, f.Path)
-		}
-	}
-	for _, name := range paths {
-		data, err := w.root.ReadFile(name)
-		if err != nil {
-			return nil, nil, fmt.Errorf("read the trial's folder: %w", err)
-		}
-		if old, given := before[name]; !given || !bytes.Equal(old, data) {
-			files = append(files, eval.NewFile(name, data))
-		}
-	}
-	return files, deleted, nil
 }

@@ -51,6 +51,7 @@ const (
 	NeedFile        NeedKind = "file"         // a missing input; no agent meets it
 	NeedShell       NeedKind = "shell"        // running commands
 	NeedCodingAgent NeedKind = "coding-agent" // a coding agent's own tools
+	NeedMockTools   NeedKind = "mock-tools"   // tools that the case defines
 	NeedUnsupported NeedKind = "unsupported"  // a feature of the case's own tool that lens lacks
 )
 

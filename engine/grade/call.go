@@ -9,22 +9,10 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/engine/internal/toolname"
 )
 
-// equivalents lets a check written with Claude Code's tools match another agent's calls.
-var equivalents = []struct {
-	tool, claude string
-	pathArgument string // what the tool calls Claude Code's file_path
-	inputsOnly   bool   // only when the path is one of the case's files
-}{
-	{tool: "read_file", claude: "Read", pathArgument: "path"},
-	{tool: "read_skill_file", claude: "Read", pathArgument: "path"},
-	{tool: "write_file", claude: "Write", pathArgument: "path"},
-	{tool: "write_file", claude: "Edit", pathArgument: "path", inputsOnly: true},
-	{tool: "list_files", claude: "Glob"},
-}
-
-const skillTool = "Skill"
+const skillTool = toolname.Skill
 
 // call is a tool call in every form that a check may know it by, its own first.
 type call struct {
@@ -53,12 +41,24 @@ func (s subject) calls() []call {
 func (s subject) forms(p eval.Part) []form {
 	arguments := compact(p.Text)
 	forms := []form{{p.Tool, arguments}}
-	for _, e := range equivalents {
-		if e.tool == p.Tool && (!e.inputsOnly || s.namesInput(arguments, e.pathArgument)) {
-			forms = append(forms, form{e.claude, strings.Replace(arguments, `"`+e.pathArgument+`":`, `"file_path":`, 1)})
+	// A check written with Claude Code's tools matches another agent's calls too.
+	claude := toolname.Claude(p.Tool)
+	if p.Tool == "write_file" && s.namesInput(toolname.Subject(arguments)) {
+		claude = append(claude, toolname.Edit)
+	}
+	for _, name := range claude {
+		forms = append(forms, form{name, toolname.Arguments(name, arguments)})
+	}
+	for _, file := range toolname.Reads(p.Tool, arguments) {
+		// Codex has no tool for either: it reads files, and loads skills, with its shell.
+		if p.Tool == "command_execution" && looksLikeFile.MatchString(file) {
+			forms = append(forms, form{toolname.Read, `{"file_path":` + jsonString(file) + `}`})
+		}
+		if dir, isSkill := strings.CutSuffix(file, "/SKILL.md"); isSkill && p.Skill && p.Tool != toolname.Read {
+			forms = append(forms, form{skillTool, `{"skill":` + jsonString(path.Base(dir)) + `}`})
 		}
 	}
-	if p.Skill && len(forms) == 1 && p.Tool != skillTool && p.Tool != "Read" {
+	if p.Skill && len(forms) == 1 && p.Tool != skillTool && !toolname.Is(p.Tool, toolname.Read, toolname.Bash, toolname.Task) {
 		// An offered skill's tool is named after it, with underscores for hyphens.
 		for _, name := range []string{strings.ReplaceAll(p.Tool, "_", "-"), p.Tool} {
 			forms = append(forms, form{skillTool, `{"skill":` + jsonString(name) + `}`})
@@ -67,11 +67,12 @@ func (s subject) forms(p eval.Part) []form {
 	return forms
 }
 
-func (s subject) namesInput(arguments, key string) bool {
-	var object map[string]json.RawMessage
-	var name string
-	if json.Unmarshal([]byte(arguments), &object) != nil || json.Unmarshal(object[key], &name) != nil {
-		return false
+var looksLikeFile = regexp.MustCompile(`^[^-].*\.\w+$|^[A-Z]\w+$`)
+
+// namesInput takes a path that is relative, or absolute in a trial's folder.
+func (s subject) namesInput(name string) bool {
+	if _, rel, ok := strings.Cut(name, "/work/"); ok && path.IsAbs(name) {
+		name = rel
 	}
 	_, given := eval.FindFile(s.in.Files, path.Clean(name))
 	return given

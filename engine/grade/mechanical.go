@@ -44,7 +44,7 @@ func (s subject) grade(c eval.Check) eval.Verdict {
 	case c.Diff != nil:
 		return s.scope(*c.Diff)
 	case c.Command != nil:
-		return verdict(eval.Unverifiable, nil, "Commands were not run, so %s was not tried.", quoted(c.Command.Run))
+		return verdict(eval.Unverifiable, nil, "Commands were not run, so %s was not tried; add --allow-code.", quoted(c.Command.Run))
 	case c.Rubric != nil:
 		return verdict(eval.Error, nil, "This check needs a judge.")
 	default:

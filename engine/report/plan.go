@@ -14,6 +14,7 @@ type Planned struct {
 	Model        string    `json:"model"`
 	Endpoint     *string   `json:"endpoint"`
 	Judge        *string   `json:"judge"`
+	Permitted    *string   `json:"permitted"` // what the agent may do
 	Cases        int       `json:"cases"`
 	Skipped      []Skipped `json:"skipped"`
 	Trials       int       `json:"trials"`
@@ -37,7 +38,7 @@ func DryRun(plan *engine.Plan) *Report {
 		r := p.Run
 		planned := Planned{
 			Skill: r.Skill.Name, Version: r.Arm(eval.Candidate).Revision.Name(), Agent: r.Setup.Agent, Model: r.Setup.Model,
-			Endpoint: known(r.Setup.Endpoint), Judge: known(r.Judge.Model), Skipped: []Skipped{},
+			Endpoint: known(r.Setup.Endpoint), Judge: known(r.Judge.Model), Permitted: known(p.Permitted), Skipped: []Skipped{},
 			Trials: p.Trials, Cached: p.Cached, Judgings: p.Judgings, CostUSD: p.Estimate.Agent, JudgeCostUSD: p.Estimate.Judge,
 		}
 		if baseline := r.Arm(eval.Baseline); baseline != nil {

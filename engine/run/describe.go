@@ -52,6 +52,8 @@ func (p *Plan) Cost() string {
 	}
 	agent, judge := cost(p.Estimate.Agent, p.Run.Setup.Model), cost(p.Estimate.Judge, p.Run.Judge.Model)
 	switch {
+	case p.Run.Setup.Agent == "manual" && (p.Judgings == 0 || p.Run.Judge.Model == "manual"):
+		return "nothing here: the tasks are carried out elsewhere"
 	case p.Free():
 		return "nothing: no request is needed"
 	case p.Judgings == 0 || p.Estimate.Agent == nil && agent == judge:

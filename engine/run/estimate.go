@@ -10,12 +10,13 @@ type Estimate struct {
 
 // Guesses, in tokens, for what cannot be known beforehand.
 const (
-	bytesPerToken = 4
-	toolOverhead  = 300
-	replyTokens   = 600
-	toolSteps     = 3
-	judgeOverhead = 700
-	verdictTokens = 100
+	bytesPerToken       = 4
+	toolOverhead        = 300
+	codingAgentOverhead = 12_000 // its system prompt and tools
+	replyTokens         = 600
+	toolSteps           = 3
+	judgeOverhead       = 700
+	verdictTokens       = 100
 )
 
 func (p *Plan) estimate(j *job) {
@@ -25,7 +26,9 @@ func (p *Plan) estimate(j *job) {
 		if j.arm.Skill != nil {
 			input += len(j.arm.Skill.Body) / bytesPerToken
 		}
-		if in := j.c.Inputs; in.Workspace || in.Offered || len(in.Files)+len(in.Tools) > 0 {
+		if p.Run.Setup.Agent != "openai" {
+			input, steps = input+codingAgentOverhead, steps*toolSteps
+		} else if in := j.c.Inputs; in.Workspace || in.Offered || len(in.Files)+len(in.Tools) > 0 {
 			input, steps = input+toolOverhead, steps*toolSteps
 		}
 		p.add(&p.Estimate.Agent, p.Run.Setup.Endpoint, p.Run.Setup.Model, input*steps, replyTokens)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -86,6 +87,7 @@ func (x *execution) schedule(ctx context.Context, jobs []*job, save func(context
 	group, inner := errgroup.WithContext(ctx)
 	group.SetLimit(max(x.Concurrency, 1))
 	var overBudget error
+	var waiting atomic.Bool
 	for _, j := range jobs {
 		if inner.Err() != nil {
 			break
@@ -101,7 +103,10 @@ func (x *execution) schedule(ctx context.Context, jobs []*job, save func(context
 			if paid {
 				x.Budget.end(spent)
 			}
-			if err != nil {
+			if errors.Is(err, agent.ErrWaiting) {
+				waiting.Store(true)
+				return nil
+			} else if err != nil {
 				return err
 			}
 			errored := j.record.Error != "" || slices.ContainsFunc(j.Verdicts, func(v eval.Verdict) bool { return v.Outcome == eval.Error })
@@ -118,6 +123,9 @@ func (x *execution) schedule(ctx context.Context, jobs []*job, save func(context
 	}
 	if errors.Is(err, context.Canceled) {
 		err = nil
+	}
+	if waiting.Load() {
+		return cmp.Or(err, ctx.Err(), overBudget, agent.ErrWaiting)
 	}
 	return cmp.Or(err, ctx.Err(), overBudget, context.Canceled)
 }
@@ -137,7 +145,7 @@ func (x *execution) finish(ctx context.Context, j *job) (spent []eval.Usage, err
 		return spent, err
 	}
 	unjudged := j.unjudged()
-	if j.Trial != nil && len(unjudged) > 0 {
+	if j.Trial != nil && (len(unjudged) > 0 || x.spec.Grading.Permissions.Code) {
 		// The trial is paid for, so it is stored before the judge gets a chance to fail.
 		ungraded := j.Entry
 		ungraded.Verdicts, j.Trial = nil, nil
@@ -146,6 +154,9 @@ func (x *execution) finish(ctx context.Context, j *job) (spent []eval.Usage, err
 		}
 	}
 	j.checkMechanically(trial)
+	if err := x.spec.Grading.runCommands(ctx, j, trial); err != nil {
+		return spent, err
+	}
 	for model, positions := range unjudged {
 		usage, err := x.spec.Grading.ask(ctx, j, trial, model, positions)
 		if err != nil {
@@ -159,7 +170,10 @@ func (x *execution) finish(ctx context.Context, j *job) (spent []eval.Usage, err
 }
 
 func (x *execution) answer(ctx context.Context, j *job) (eval.Trial, error) {
-	answer, err := x.spec.Agent.Answer(ctx, agent.Task{Inputs: j.c.Inputs, Skill: j.arm.Skill})
+	answer, err := x.spec.Agent.Answer(ctx, agent.Task{
+		Inputs: j.c.Inputs, Skill: j.arm.Skill, Tested: x.spec.Arms[0].Skill,
+		Place: agent.Place{Run: x.Run.ID, Case: eval.Case{Suite: j.c.Suite, ID: j.c.ID}, Arm: j.Arm, Repeat: j.Repeat},
+	})
 	if err != nil {
 		return eval.Trial{}, err
 	}

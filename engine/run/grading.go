@@ -17,7 +17,8 @@ type Grading struct {
 	Endpoint string                 // the judges'
 	Judges   map[string]agent.Model // by the name that a rubric gives
 	// Price returns what the usage costs, or nil if the model has no known price.
-	Price func(endpoint, model string, usage eval.Usage) *float64
+	Price       func(endpoint, model string, usage eval.Usage) *float64
+	Permissions agent.Permissions // for command checks
 }
 
 func (g Grading) judge(check eval.Check) eval.Judge {
@@ -82,7 +83,7 @@ func (j *job) settled() bool {
 // checkMechanically is free, so it is done afresh; a stored verdict stays where nothing changed.
 func (j *job) checkMechanically(trial eval.Trial) {
 	for i, check := range j.c.Checks {
-		if check.Rubric != nil || !j.needs(i) {
+		if check.Rubric != nil || check.Command != nil || !j.needs(i) {
 			continue
 		}
 		v, old := grade.Mechanical(j.c.Inputs, check, trial), j.Verdicts[i]
@@ -91,6 +92,19 @@ func (j *job) checkMechanically(trial eval.Trial) {
 			j.Verdicts[i] = v
 		}
 	}
+}
+
+// runCommands runs the command checks that have no verdict yet. They are slow, so one that has is kept.
+func (g Grading) runCommands(ctx context.Context, j *job, trial eval.Trial) (err error) {
+	for i, check := range j.c.Checks {
+		old := j.Verdicts[i].Outcome
+		if check.Command != nil && j.needs(i) && (old == eval.NotGraded || old == eval.Unverifiable && g.Permissions.Code) {
+			if j.Verdicts[i], err = grade.Command(ctx, g.Permissions, j.c.Inputs, check, trial); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // ask has one judge grade the checks at the given positions, and returns what that cost.

@@ -3,6 +3,7 @@ package run
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"lens/engine/agent"
@@ -61,6 +62,7 @@ type Plan struct {
 	CachedSince time.Time
 	Judgings    int // requests to the judge
 	Estimate    Estimate
+	Permitted   string // what the agent may do, in words
 
 	spec      Spec
 	regrading bool
@@ -83,7 +85,7 @@ func New(ctx context.Context, h History, spec Spec) (*Plan, error) {
 		Partial: spec.Partial, Scripted: spec.Scripted, Warnings: spec.Warnings,
 	}}
 	for _, c := range spec.Cases {
-		p.Run.Cases = append(p.Run.Cases, eval.RunCase{Case: c.Case, Repeats: c.Repeats, Skipped: unmet(spec.Agent, c.Needs)})
+		p.Run.Cases = append(p.Run.Cases, eval.RunCase{Case: c.Case, Repeats: c.Repeats, Skipped: unmet(spec.Agent, c.Case)})
 	}
 	p.Run.Judge = spec.Grading.summary(p.Run.Cases)
 	p.layOut()
@@ -97,10 +99,29 @@ func New(ctx context.Context, h History, spec Spec) (*Plan, error) {
 	return p, p.reuseVerdicts(ctx, h)
 }
 
-func unmet(a agent.Agent, needs []eval.Need) string {
+func unmet(a agent.Agent, c eval.Case) string {
+	needs := c.Needs
+	if len(c.Inputs.Tools) > 0 {
+		needs = append(slices.Clone(needs), eval.Need{Kind: eval.NeedMockTools, Detail: "its mock tools, which only the openai agent offers"})
+	}
+	skipped := ""
 	for _, need := range needs {
-		if !a.Meets(need) {
+		switch {
+		case a.Meets(need):
+		case need.Kind != eval.NeedShell:
 			return "needs " + need.Detail
+		case skipped == "":
+			skipped = "needs " + need.Detail + " (add --allow-code)"
+		}
+	}
+	return skipped
+}
+
+// Commands says how the plan's command checks are run, or returns "" if none is.
+func (p *Plan) Commands() string {
+	for _, j := range p.jobs {
+		if p.spec.Grading.Permissions.Code && slices.ContainsFunc(j.c.Checks, func(c eval.Check) bool { return c.Command != nil }) {
+			return "the suite's commands run " + p.spec.Grading.Permissions.Commands()
 		}
 	}
 	return ""

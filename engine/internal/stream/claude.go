@@ -1,45 +1,31 @@
-// Package stream reads the event streams that coding agents write.
 package stream
 
 import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"net/http"
+	"slices"
 	"strings"
 
 	"lens/engine/eval"
 )
 
-// Session is what a stream says of one run. It lacks the prompt, which is not streamed.
-type Session struct {
-	Transcript   eval.Transcript
-	Model        string
-	Version      string
-	Skills       []string // those that were loaded without an error
-	Usage        eval.Usage
-	Milliseconds *int
-	Ended        bool   // the stream reached its result
-	Error        string // why the run failed, if it did
-	OutOfTurns   bool
-	BadLines     []int // lines, from 1, that are not events
-}
+type claudeEvent struct {
+	Subtype   string          `json:"subtype"`
+	Synthetic bool            `json:"isSynthetic"`
+	Parent    *string         `json:"parent_tool_use_id"`
+	Message   json.RawMessage `json:"message"`
 
-type event struct {
-	Type      string  `json:"type"`
-	Subtype   string  `json:"subtype"`
-	Model     string  `json:"model"`
-	Version   string  `json:"claude_code_version"`
-	Synthetic bool    `json:"isSynthetic"`
-	Parent    *string `json:"parent_tool_use_id"`
-	// Message is an object in a turn, and text in some system events.
-	Message json.RawMessage `json:"message"`
-
-	Result   string   `json:"result"`
-	IsError  bool     `json:"is_error"`
-	Errors   []string `json:"errors"`
-	Duration *int     `json:"duration_ms"`
-	CostUSD  *float64 `json:"total_cost_usd"`
-	Usage    *struct {
+	Result     string          `json:"result"`
+	IsError    bool            `json:"is_error"`
+	Errors     []string        `json:"errors"`
+	Status     int             `json:"api_error_status"`
+	Cause      string          `json:"api_error"`
+	Structured json.RawMessage `json:"structured_output"`
+	Duration   *int            `json:"duration_ms"`
+	CostUSD    *float64        `json:"total_cost_usd"`
+	Usage      *struct {
 		Input      int `json:"input_tokens"`
 		CacheWrite int `json:"cache_creation_input_tokens"`
 		CacheRead  int `json:"cache_read_input_tokens"`
@@ -81,35 +67,52 @@ func (c content) text() string {
 }
 
 // Claude reads Claude Code's stream-json. A stream that was cut short gives what it holds.
-func Claude(text string) Session {
-	var s Session
-	calls := map[string]block{}
-	n := 0
-	for line := range strings.Lines(text) {
-		n++
-		if strings.TrimSpace(line) == "" {
-			continue
-		}
-		var e event
-		err := json.Unmarshal([]byte(line), &e)
-		switch {
-		case e.Type == "system" && e.Subtype == "init":
-			s.Model, s.Version = cmp.Or(s.Model, e.Model), e.Version
-		case err == nil && (e.Type == "assistant" || e.Type == "user"):
-			err = s.addTurn(e, calls)
-		case err == nil && e.Type == "result":
-			s.end(e)
-		case e.Type != "" && e.Type != "assistant" && e.Type != "user" && e.Type != "result":
-			err = nil // other events use the same keys for other things
-		}
-		if err != nil {
-			s.BadLines = append(s.BadLines, n)
-		}
+func Claude(text string) Session { return Read(ClaudeCode, text) }
+
+// ClaudeCode is the dialect of claude -p --output-format stream-json.
+func ClaudeCode(s *Session, kind string, line []byte) error {
+	switch kind {
+	case "system":
+		return s.claudeSystem(line)
+	case "rate_limit_event", "stream_event", "tool_progress":
+		return nil
+	case "assistant", "user", "result":
+	default:
+		return errUnknown
 	}
-	return s
+	var e claudeEvent
+	if err := json.Unmarshal(line, &e); err != nil {
+		return err
+	}
+	if kind == "result" {
+		s.claudeResult(e)
+		return nil
+	}
+	return s.claudeTurn(kind, e)
 }
 
-func (s *Session) addTurn(e event, calls map[string]block) error {
+func (s *Session) claudeSystem(line []byte) error {
+	var e struct {
+		Subtype, Model string
+		Version        string `json:"claude_code_version"`
+		Skills         []string
+		Attempt        int
+		Status         int `json:"error_status"`
+	}
+	_ = json.Unmarshal(line, &e) // subtypes use the same keys for different things
+	switch {
+	case e.Subtype == "init":
+		s.Model, s.Version, s.Offered = cmp.Or(s.Model, e.Model), e.Version, e.Skills
+	case e.Subtype == "api_retry":
+		// It would go on for three minutes. The first retries are for a token being renewed.
+		s.Hopeless = e.Status == http.StatusUnauthorized && e.Attempt >= 3
+	case !slices.Contains([]string{"permission_denied", "thinking_tokens", "ui_invalidate", "status"}, e.Subtype):
+		return errUnknown
+	}
+	return nil
+}
+
+func (s *Session) claudeTurn(kind string, e claudeEvent) error {
 	var message struct {
 		Model   string  `json:"model"`
 		Content content `json:"content"`
@@ -126,15 +129,11 @@ func (s *Session) addTurn(e event, calls map[string]block) error {
 		part := eval.Part{Kind: eval.PartReply, Text: b.Text}
 		switch {
 		case b.Type == "tool_use":
-			calls[b.ID] = b
-			part = eval.Part{Kind: eval.PartCall, Tool: b.Name, CallID: b.ID, Text: string(b.Input), Skill: b.Name == "Skill"}
+			s.call(b.ID, b.Name, b.Input)
+			continue
 		case b.Type == "tool_result":
-			call := calls[b.CallID]
-			part = eval.Part{Kind: eval.PartResult, Tool: call.Name, CallID: b.CallID, Text: b.Content.text(), Failed: b.IsError, Skill: call.Name == "Skill"}
-			var input struct{ Skill string }
-			if part.Skill && !b.IsError && json.Unmarshal(call.Input, &input) == nil {
-				s.Skills = append(s.Skills, input.Skill)
-			}
+			s.result(b.CallID, b.Content.text(), b.IsError)
+			continue
 		case b.Type == "thinking" && b.Thinking != "":
 			part = eval.Part{Kind: eval.PartReasoning, Text: b.Thinking}
 		case b.Type != "text" || b.Text == "":
@@ -145,7 +144,7 @@ func (s *Session) addTurn(e event, calls map[string]block) error {
 			part.Kind, part.Tool, part.Skill = eval.PartEvent, "Added by Claude Code", len(s.Skills) > 0
 		case e.Parent != nil:
 			part.Kind, part.Tool = eval.PartEvent, "Subagent"
-		case e.Type == "user":
+		case kind == "user":
 			part.Kind = eval.PartUser
 		}
 		s.Transcript = append(s.Transcript, part)
@@ -153,15 +152,20 @@ func (s *Session) addTurn(e event, calls map[string]block) error {
 	return nil
 }
 
-// end takes usage from the result alone: that of each message is repeated and incomplete.
-func (s *Session) end(e event) {
+// claudeResult takes usage from the result alone: that of each message is repeated and incomplete.
+func (s *Session) claudeResult(e claudeEvent) {
 	s.Ended, s.Milliseconds, s.Usage.CostUSD = true, e.Duration, e.CostUSD
 	if u := e.Usage; u != nil {
-		input := u.Input + u.CacheWrite + u.CacheRead
-		s.Usage.InputTokens, s.Usage.CachedTokens, s.Usage.OutputTokens, s.Usage.Tokens = &input, &u.CacheRead, &u.Output, new(input+u.Output)
+		s.count(u.Input+u.CacheWrite+u.CacheRead, u.CacheRead, u.Output)
+	}
+	if string(e.Structured) != "null" {
+		s.Structured = string(e.Structured)
 	}
 	// A failed request has the subtype "success".
 	if s.OutOfTurns = e.Subtype == "error_max_turns"; e.IsError || strings.HasPrefix(e.Subtype, "error") {
-		s.Error = cmp.Or(strings.Join(e.Errors, "; "), e.Result, e.Subtype)
+		s.fail(cmp.Or(strings.Join(e.Errors, "; "), e.Result, e.Subtype), e.Status)
+		if e.Cause == "usage_limit_reached" {
+			s.Fault = Limited
+		}
 	}
 }

@@ -1,0 +1,241 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"lens/engine/eval"
+	"lens/engine/internal/sandbox"
+	"lens/engine/internal/stream"
+	"lens/engine/internal/workdir"
+	"lens/internal/words"
+)
+
+const maxStreamBytes = 64 << 20
+
+// launch is one start of a CLI. An adapter fills it in.
+type launch struct {
+	*CLI
+	dirs     workdir.Trial
+	home     string    // a fresh one
+	question *Question // nil when it answers a case
+	task     Task
+	staged   []eval.File
+	prompt   string
+
+	args     []string
+	env      []string
+	writable []string                                  // besides the trial's own folders
+	finish   func(s *stream.Session, r sandbox.Result) // adds what the stream does not say
+	err      error
+}
+
+func (l *launch) add(args ...string)     { l.args = append(l.args, args...) }
+func (l *launch) set(name, value string) { l.env = append(l.env, name+"="+value) }
+
+func (l *launch) addModel() {
+	if l.Model != "" {
+		l.add("--model=" + l.Model)
+	}
+}
+
+// write puts a file in the fresh home, and returns its path.
+func (l *launch) write(name, text string) string {
+	l.err = cmp.Or(l.err, workdir.Write(l.home, []eval.File{{Path: name, Data: []byte(text), Executable: strings.HasPrefix(text, "#!")}}))
+	return filepath.Join(l.home, name)
+}
+
+// link shows the fresh home a file of the user's. It is never a copy: a renewed token spends the old one.
+func (l *launch) link(name, target string) bool {
+	path := filepath.Join(l.home, name)
+	if _, err := os.Lstat(target); err != nil {
+		return false
+	}
+	if _, err := os.Lstat(path); err != nil {
+		l.err = cmp.Or(l.err, os.MkdirAll(filepath.Dir(path), 0o700), os.Symlink(target, path))
+	}
+	return true
+}
+
+func (l *launch) linkLogin(name, target string) {
+	if l.link(name, target) {
+		l.writable = append(l.writable, target)
+	}
+}
+
+// leaveHome has the program take the fresh home for the user's, but for the version managers that may launch it.
+func (l *launch) leaveHome() {
+	l.set("HOME", l.home)
+	l.set("USERPROFILE", l.home)
+	for _, name := range []string{".asdf", ".tool-versions", ".volta", ".config/mise", ".local/share/mise"} {
+		l.link(name, home("", name))
+	}
+}
+
+// keepCache gives the program a cache that outlasts the trial, apart from the user's own.
+func (l *launch) keepCache() {
+	dir, err := os.UserCacheDir()
+	dir = filepath.Join(dir, "lens", l.name)
+	if err != nil || os.MkdirAll(dir, 0o700) != nil {
+		dir = filepath.Join(l.home, ".cache")
+	}
+	l.set("XDG_CACHE_HOME", dir)
+	l.writable = append(l.writable, dir)
+}
+
+func (l *launch) runsCommands() bool { return l.question == nil && l.hasShell() }
+
+// sandbox is the one that the whole program runs in, or nil.
+func (l *launch) sandbox() *sandbox.Sandbox {
+	s, _ := sandbox.Find()
+	if l.Permissions.Unconfined || s != nil && l.ownSandbox && l.hasShell() && !sandbox.Nests() {
+		return nil
+	}
+	return s
+}
+
+// confineShell cuts the agent's commands off from the network and the login that the agent itself needs.
+func (l *launch) confineShell(s *sandbox.Sandbox) {
+	bash, err := exec.LookPath("bash")
+	if err != nil || l.ownSandbox || l.name == commandName || !l.runsCommands() || !sandbox.Nests() {
+		return
+	}
+	shell := sandbox.Shell{Sandbox: s, Hidden: l.Permissions.Hidden}
+	standIn := l.write("bin/bash", shell.StandIn(bash, l.dirs.Work, l.dirs.Scratch))
+	l.set("SHELL", standIn)
+	l.set("PATH", filepath.Dir(standIn)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+}
+
+func (l *launch) policy() sandbox.Policy {
+	p := sandbox.Policy{
+		Dir: l.dirs.Work, Network: true, Writable: append(l.writable, l.dirs.Root),
+		Hidden: PersonalFolders(), Programs: append([]string{home("")}, l.argv...),
+	}
+	if l.name != commandName { // the user's own program may well lie in the project
+		p.Hidden = append(p.Hidden, l.Permissions.Hidden...)
+	}
+	return p
+}
+
+// run starts the program and reads its stream until it ends or enough says so. Its error is ctx.Err()
+// or a *StopError; a fault of this start alone is in the session.
+func (l launch) run(ctx context.Context, limit time.Duration, enough func(*stream.Session) bool) (stream.Session, error) {
+	l.home, l.args, l.env = filepath.Join(l.dirs.Root, "home"), slices.Clone(l.argv), l.environment()
+	l.err = workdir.Write(l.home, nil)
+	for _, name := range []string{"TMPDIR", "TMP", "TEMP"} {
+		l.set(name, l.dirs.Scratch)
+	}
+	l.set("PWD", l.dirs.Work)
+	l.launch(&l)
+	if s := l.sandbox(); s != nil {
+		l.confineShell(s)
+		l.args = s.Wrap(l.policy(), l.args...)
+	}
+	if l.err != nil {
+		return stream.Session{}, &StopError{fmt.Sprintf("cannot set %s up: %v", l.name, l.err)}
+	}
+	var s stream.Session
+	hide := hider(l.env)
+	clean := func(text string) string { return strings.ToValidUTF8(hide.Replace(text), "\uFFFD") }
+	r, err := sandbox.Process{
+		Args: l.args, Dir: l.dirs.Work, Env: l.env, Stdin: l.prompt, Timeout: limit, MaxOutput: maxStreamBytes,
+		Line: func(line string) bool {
+			s.Add(l.dialect, clean(line))
+			return !s.Hopeless && (enough == nil || !enough(&s))
+		},
+	}.Run(ctx)
+	if err != nil {
+		return s, cmp.Or[error](ctx.Err(), &StopError{fmt.Sprintf("cannot start %s: %v", l.name, err)})
+	}
+	r.Stdout, r.Stderr = clean(r.Stdout), clean(r.Stderr)
+	if l.finish != nil {
+		l.finish(&s, r)
+	}
+	s.Milliseconds = new(int(r.Elapsed.Milliseconds()))
+	if len(s.BadLines) > 0 {
+		s.Transcript = append(s.Transcript, eval.Part{Kind: eval.PartEvent, Tool: "Lines that are not events", Text: linesOf(r.Stdout, s.BadLines), Skill: true})
+	}
+	l.explain(&s, r, limit)
+	return s, l.stop(s)
+}
+
+func linesOf(text string, numbers []int) string {
+	lines := strings.Split(text, "\n")
+	var picked []string
+	for _, n := range numbers[:min(len(numbers), 20)] {
+		picked = append(picked, words.Clip(lines[n-1], 500))
+	}
+	return strings.Join(picked, "\n")
+}
+
+// explain gives the session an error wherever the program did not get to its end.
+func (l *launch) explain(s *stream.Session, r sandbox.Result, limit time.Duration) {
+	said := strings.ToValidUTF8(strings.TrimSpace(r.Stderr[max(len(r.Stderr)-500, 0):]), "")
+	switch {
+	case s.Hopeless:
+		s.Error, s.Fault = "the login was refused (HTTP 401)", stream.Refused
+	case s.Error != "", r.Stopped:
+	case r.TooMuch:
+		s.Error = fmt.Sprintf("it printed more than %d MiB", maxStreamBytes>>20)
+	case r.TimedOut:
+		s.Error = fmt.Sprintf("the trial did not end within its limit of %s", limit)
+		// Gemini retries a spent quota without end, and says so only there.
+		if stream.FaultIn(r.Stderr) == stream.Limited && l.name != commandName {
+			s.Error, s.Fault = s.Error+": "+said, stream.Limited
+		}
+	case r.ExitCode != 0 || !s.Ended:
+		s.Error = strings.TrimSuffix(fmt.Sprintf("it exited with %d before it had finished: %s", r.ExitCode, said), ": ")
+		if l.name != commandName {
+			s.Fault = stream.FaultIn(said)
+		}
+	}
+}
+
+func (l *launch) stop(s stream.Session) error {
+	message := words.Clip(s.Error, 600)
+	switch {
+	case s.OutOfTurns:
+		return nil
+	case s.Fault == stream.Limited:
+		return &LimitError{StopError{fmt.Sprintf("%s reached a usage limit (%s)", l.name, message)}}
+	case s.Fault == stream.Refused:
+		return &StopError{fmt.Sprintf("%s: %s\nCheck its login and the model's name by running it yourself; the same command then goes on from here.", l.name, message)}
+	default:
+		return nil
+	}
+}
+
+// Ask puts one question to the CLI, in an empty folder and with as few tools as it allows.
+func (c *CLI) Ask(ctx context.Context, q Question) (Reply, error) {
+	if err := c.Ready(true); err != nil {
+		return Reply{}, err
+	}
+	// Without a repository of its own, a CLI looks for instructions in the folders above.
+	dirs, err := workdir.New([]eval.File{{Path: ".git/HEAD", Data: []byte("ref: refs/heads/main\n")}, {Path: ".git/objects/.keep"}, {Path: ".git/refs/.keep"}})
+	if err != nil {
+		return Reply{}, err
+	}
+	defer dirs.Remove()
+	s, err := launch{CLI: c, dirs: dirs, question: &q, prompt: q.text()}.run(ctx, 2*defaultRequestTime, nil)
+	if err == nil && s.Error != "" {
+		err = errors.New(c.name + ": " + s.Error)
+	}
+	return Reply{Text: cmp.Or(s.Structured, s.Transcript.Output()), Usage: s.Usage}, err
+}
+
+// text is the question for one who takes no system prompt and no schema.
+func (q Question) text() string {
+	text := q.System + "\n\n" + q.User
+	if q.Schema != nil {
+		text = q.System + "\n\nThe reply must fit this JSON Schema: " + string(q.Schema) + "\n\n" + q.User
+	}
+	return text
+}

@@ -1,0 +1,140 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"lens/engine/eval"
+	"lens/engine/internal/stream"
+	"lens/engine/internal/workdir"
+)
+
+// cliTrial is one trial under way in a CLI.
+type cliTrial struct {
+	Answer
+	launch
+	stage   *stage
+	witness *witness
+	usages  []eval.Usage
+	elapsed int
+}
+
+// Answer runs one trial. Its error is a *StopError or ctx.Err().
+func (c *CLI) Answer(ctx context.Context, task Task) (Answer, error) {
+	if err := c.Ready(false); err != nil {
+		return Answer{}, err
+	}
+	stage := newStage(c.adapter, task, c.alwaysShell && !c.Permissions.Code)
+	dirs, err := workdir.New(stage.files)
+	if err != nil {
+		return Answer{Record: eval.Record{Error: err.Error()}}, nil //nolint:nilerr // a fault of this trial alone
+	}
+	defer dirs.Remove()
+	if err := commitAll(ctx, dirs); err != nil {
+		return Answer{Record: eval.Record{Error: err.Error()}}, ctx.Err()
+	}
+	t := &cliTrial{launch: launch{CLI: c, dirs: dirs, task: task, staged: stage.files}, stage: stage}
+	t.witness = newWitness(&t.launch, stage)
+	if err := t.talk(ctx); err != nil {
+		return Answer{}, err
+	}
+	if t.Files, t.Deleted, err = workdir.Changes(dirs.Work, stage.files, stage.isOurs); err != nil {
+		t.Error = cmp.Or(t.Error, err.Error())
+	}
+	if t.Error+t.Failure == "" && !t.decided() && strings.TrimSpace(t.Transcript.Output()) == "" && len(t.Files) == 0 {
+		t.Failure = "the agent gave no answer"
+	}
+	t.Usage, t.Milliseconds, t.Receipt = eval.Total(t.usages...), &t.elapsed, t.witness.receipt(t.CallsRecorded)
+	return t.Answer, nil
+}
+
+func (t *cliTrial) decided() bool { return t.task.StopAtChoice && t.witness.Chosen != "" }
+
+// talk starts the program afresh for each of the user's turns, in the same folder.
+func (t *cliTrial) talk(ctx context.Context) error {
+	in := t.task.Inputs
+	limit := cmp.Or(time.Duration(in.TimeoutSeconds)*time.Second, defaultTrialTime)
+	t.Transcript = opening(t.stage)
+	for _, next := range append([]eval.FollowUp{{Prompt: in.Prompt}}, in.FollowUps...) {
+		if due, err := isDue(next, t.Transcript.Output()); err != nil {
+			t.Error = err.Error()
+			break
+		} else if !due {
+			break
+		}
+		t.prompt = retell(t.Transcript, next.Prompt)
+		t.witness.prompted(t.prompt)
+		t.Transcript = append(t.Transcript, eval.Part{Kind: eval.PartUser, Text: next.Prompt})
+		if err := t.turn(ctx, limit-time.Duration(t.elapsed)*time.Millisecond); err != nil {
+			return err
+		}
+		if t.Error+t.Failure != "" || t.decided() {
+			break
+		}
+	}
+	return nil
+}
+
+func (t *cliTrial) turn(ctx context.Context, limit time.Duration) error {
+	seen := 0
+	observe := func(s *stream.Session) bool {
+		for ; seen < len(s.Transcript); seen++ {
+			t.witness.see(s.Transcript, seen)
+		}
+		return t.decided()
+	}
+	s, err := t.run(ctx, limit, observe)
+	if err != nil {
+		return err
+	}
+	seen = min(seen, len(s.Transcript))
+	observe(&s)
+	t.witness.offered(s.Offered)
+	t.Transcript, t.usages = append(t.Transcript, s.Transcript...), append(t.usages, s.Usage)
+	t.elapsed += *s.Milliseconds
+	t.CallsRecorded = !s.WordsOnly
+	if s.OutOfTurns {
+		t.Failure = fmt.Sprintf("the agent ran out of steps (the limit is %d)", t.task.Inputs.MaxSteps)
+	} else if s.Error != "" {
+		t.Error = t.name + ": " + s.Error
+	}
+	return nil
+}
+
+// retell puts the system text and the conversation so far before the prompt, since a CLI takes one message.
+func retell(before eval.Transcript, prompt string) string {
+	var system string
+	var turns []string
+	for _, p := range before {
+		switch p.Kind {
+		case eval.PartSystem:
+			system = p.Text + "\n\n"
+		case eval.PartUser:
+			turns = append(turns, "User: "+p.Text)
+		case eval.PartReply:
+			turns = append(turns, "You: "+p.Text)
+		}
+	}
+	if len(turns) == 0 {
+		return system + prompt
+	}
+	return system + "<conversation-so-far>\n" + strings.Join(turns, "\n\n") + "\n</conversation-so-far>\n\n" + prompt
+}
+
+// opening is what a transcript holds before the prompt.
+func opening(s *stage) eval.Transcript {
+	var parts eval.Transcript
+	if system := s.system(); system != "" {
+		parts = append(parts, eval.Part{Kind: eval.PartSystem, Text: system})
+	}
+	if len(s.withheld) > 0 {
+		parts = append(parts, eval.Part{Kind: eval.PartEvent, Tool: "Not staged", Text: strings.Join(s.withheld, "\n"), Skill: true})
+	}
+	for _, turn := range s.task.Inputs.Earlier {
+		parts = append(parts, eval.Part{Kind: turn.Kind, Text: turn.Text, Given: true})
+	}
+	return parts
+}

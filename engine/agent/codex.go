@@ -1,0 +1,85 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"lens/engine/internal/stream"
+)
+
+var codex = adapter{
+	name: "codex", program: "codex", install: "npm install -g @openai/codex", tried: "0.177.3",
+	dialect: stream.Codex, skills: ".agents/skills", memory: "AGENTS.md", mention: "$",
+	ownSandbox: true, alwaysShell: true, // it reads skills with its shell
+	config: regexp.MustCompile(`(^|/)\.codex/(config\.toml|hooks\.json|rules/)`),
+	own:    regexp.MustCompile(`^(OPENAI_|CODEX_)`),
+	drops:  regexp.MustCompile(`^CODEX_(SANDBOX.*|THREAD_ID|SQLITE_HOME)$`),
+	serves: regexp.MustCompile(`(?i)^(gpt-[5-9]|codex)`),
+
+	prepare: prepareCodex, launch: launchCodex,
+}
+
+var (
+	// Left on, omit_skill_descriptions would keep the very description under test from the model.
+	codexFeaturesOff      = strings.Fields("plugins apps hooks shell_snapshot omit_skill_descriptions unbounded_connection_retries")
+	codexJudgeFeaturesOff = strings.Fields("shell_tool unified_exec view_image multi_agent image_generation goals sleep_tool")
+)
+
+func codexHome() string { return home("CODEX_HOME", ".codex") }
+
+func prepareCodex(ctx context.Context, c *CLI) error {
+	user, err := readSettings(filepath.Join(codexHome(), "config.toml"))
+	if err != nil {
+		return err
+	}
+	c.carry(user, "model_provider", "model_providers", "openai_base_url", "chatgpt_base_url", "model_reasoning_effort", "analytics")
+	c.Model = cmp.Or(c.Model, user.text("model"))
+	c.endpoint = endpointOf(user.at("model_providers", user.text("model_provider")).text("base_url"), user.text("openai_base_url"))
+	if c.settings = []string{"descriptions=on"}; user.text("model_reasoning_effort") != "" {
+		c.settings = append(c.settings, "effort="+user.text("model_reasoning_effort"))
+	}
+	// Naming a feature that it does not know is an error.
+	list, err := c.inquire(ctx, "features", "list")
+	c.features = strings.Fields(list)
+	return err
+}
+
+func launchCodex(l *launch) {
+	l.leaveHome()
+	l.set("CODEX_HOME", filepath.Join(l.home, ".codex"))
+	l.linkLogin(".codex/auth.json", filepath.Join(codexHome(), "auth.json"))
+	l.add("exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules")
+	l.addModel()
+	config, off, mode := maps.Clone(l.carried), codexFeaturesOff, "workspace-write"
+	maps.Copy(config, table{
+		"approval_policy": "never", "check_for_update_on_startup": false, "web_search": "disabled",
+		"skills":                   table{"bundled": table{"enabled": false}, "include_instructions": l.question == nil},
+		"sandbox_workspace_write":  table{"exclude_slash_tmp": true}, // other trials' folders are there
+		"shell_environment_policy": table{"inherit": "core"},
+	})
+	if q := l.question; q != nil {
+		off, mode, l.prompt = slices.Concat(off, codexJudgeFeaturesOff), "read-only", q.User
+		config["model_instructions_file"] = l.write("instructions.md", q.System)
+		if q.Schema != nil {
+			l.add("--output-schema", l.write("schema.json", string(q.Schema)))
+		}
+	} else if l.Permissions.Code && l.Permissions.Unconfined {
+		mode = "danger-full-access"
+	}
+	l.add("--sandbox", mode)
+	for _, feature := range off {
+		if slices.Contains(l.features, feature) {
+			l.add("--disable", feature)
+		}
+	}
+	text, err := toml.Marshal(config)
+	l.err = cmp.Or(l.err, err)
+	l.write(".codex/config.toml", string(text))
+}

@@ -1,0 +1,50 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"lens/engine/internal/sandbox"
+	"lens/engine/internal/stream"
+)
+
+var copilot = adapter{
+	name: "copilot", program: "copilot", install: "npm install -g @github/copilot", tried: "1.0.102",
+	dialect: stream.Copilot, skills: ".agents/skills", memory: "AGENTS.md",
+	config: regexp.MustCompile(`^(\.github/(hooks/|extensions/|copilot/|mcp\.json|lsp\.json)|\.mcp\.json$|\.claude/settings[^/]*\.json$)`),
+	own:    regexp.MustCompile(`^(COPILOT_|GH_|GITHUB_TOKEN$)`),
+	drops:  regexp.MustCompile(`^COPILOT_(ALLOW_ALL|SKILLS_DIRS|CUSTOM_INSTRUCTIONS_DIRS)$`),
+
+	prepare: prepareCopilot, launch: launchCopilot,
+}
+
+func prepareCopilot(_ context.Context, c *CLI) error {
+	user, err := readSettings(filepath.Join(home("COPILOT_HOME", ".copilot"), "config.json"))
+	c.carry(user, "lastLoggedInUser", "loggedInUsers", "copilotTokens", "last_logged_in_user", "logged_in_users", "copilot_tokens")
+	c.Model = cmp.Or(c.Model, os.Getenv("COPILOT_MODEL"), user.text("model"))
+	c.endpoint = endpointOf(os.Getenv("COPILOT_PROVIDER_BASE_URL"))
+	return err
+}
+
+func launchCopilot(l *launch) {
+	l.set("COPILOT_HOME", filepath.Dir(l.write(".copilot/config.json", l.carried.json())))
+	l.keepCache() // where it unpacks itself
+	usage := l.write("usage.json", "")
+	l.add("--output-format", "json", "--allow-all-tools", "--no-ask-user", "--no-auto-update", "--disable-builtin-mcps", "--usage-output-file", usage)
+	l.addModel()
+	switch p := l.Permissions; {
+	case l.question != nil:
+		l.add("--available-tools=none", "--no-custom-instructions") // an empty list would mean all of them
+	case !p.Code:
+		l.add("--deny-tool=shell", "--excluded-tools=bash,powershell,web_fetch,web_search")
+	case !p.Unconfined:
+		l.add("--excluded-tools=web_fetch,web_search")
+	}
+	l.finish = func(s *stream.Session, _ sandbox.Result) {
+		data, _ := os.ReadFile(usage) // without it the tokens stay unknown
+		s.CopilotUsage(data)
+	}
+}

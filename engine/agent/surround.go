@@ -1,0 +1,47 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"lens/engine/eval"
+)
+
+// Surround gives every trial of an agent, in both arms, the same sibling skills and the same
+// bootstrap text before its system prompt. Both become part of its Setup.
+func Surround(a Agent, siblings []*Skill, bootstrap string) Agent {
+	if len(siblings) == 0 && bootstrap == "" {
+		return a
+	}
+	return surrounded{a, siblings, bootstrap}
+}
+
+type surrounded struct {
+	Agent
+	siblings  []*Skill
+	bootstrap string
+}
+
+func (s surrounded) Setup() eval.Setup {
+	setup := s.Agent.Setup()
+	if len(s.siblings) > 0 {
+		var revisions []string
+		for _, sibling := range s.siblings {
+			revisions = append(revisions, sibling.Name+eval.NewRevision(sibling.Files).Hash)
+		}
+		slices.Sort(revisions)
+		setup.Settings += " siblings=" + eval.Fingerprint(revisions)[:12]
+	}
+	if s.bootstrap != "" {
+		setup.Settings += " bootstrap=" + eval.Fingerprint(s.bootstrap)[:12]
+	}
+	setup.Settings = strings.TrimSpace(setup.Settings)
+	return setup
+}
+
+func (s surrounded) Answer(ctx context.Context, task Task) (Answer, error) {
+	task.Siblings = slices.Concat(task.Siblings, s.siblings)
+	task.Inputs.System = strings.TrimSpace(s.bootstrap + "\n\n" + task.Inputs.System)
+	return s.Agent.Answer(ctx, task)
+}

@@ -1,0 +1,181 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"lens/engine/agent"
+	"lens/engine/compare"
+	"lens/engine/eval"
+	"lens/engine/internal/textfile"
+	"lens/engine/skill"
+	"lens/internal/words"
+)
+
+const (
+	openAIAgent      = "openai"
+	maxBootstrapSize = 1 << 20
+)
+
+// permitted is an agent that can say what it may do.
+type permitted interface{ Permitted() string }
+
+// isProgram reports whether the name is that of an agent that needs no endpoint.
+func isProgram(name string) bool {
+	return name == agent.ManualName || slices.Contains(agent.CLIs(), name)
+}
+
+// models lists the models to run. A CLI with none named picks its own.
+func (s *Settings) models() []string {
+	models := s.Models
+	if s.fileAgent != "" && s.fileAgent != s.Agent { // the file's models are for the file's agent
+		models = nil
+	}
+	if s.Agent == agent.ManualName || len(models) == 0 && s.Agent != openAIAgent {
+		return []string{agent.DefaultModel}
+	}
+	return models
+}
+
+// judgeAgent is the one named, else an endpoint if the judge was given one, else the run's own agent.
+func (s *Settings) judgeAgent() string {
+	hasNoModels := s.Agent == agent.ManualName || s.Agent == "command"
+	switch {
+	case s.JudgeAgent != "":
+		return s.JudgeAgent
+	case s.JudgeBaseURL != "", s.JudgeModel != "" && (s.BaseURL != "" || hasNoModels):
+		return openAIAgent
+	default:
+		return s.Agent
+	}
+}
+
+// cli starts each program only once to ask for its version.
+func (c *cast) cli(ctx context.Context, name string) (cli *agent.CLI, err error) {
+	if c.clis[name] == nil {
+		c.clis[name], err = agent.NewCLI(ctx, agent.Program{Name: name, Command: c.settings.Command, Permissions: c.grading.Permissions})
+	}
+	return c.clis[name], err
+}
+
+func (c *cast) byHand() *agent.Manual {
+	if c.manual == nil {
+		dir, _ := filepath.Abs(cmp.Or(c.settings.Dispatch, filepath.Join(c.project, homeFolder, "manual")))
+		c.manual = agent.NewManual(dir, c.grading.Permissions.Hidden)
+	}
+	return c.manual
+}
+
+// judgeModel picks the judge of one rubric. Files and suites may name a model that a CLI does not have.
+func (c *cast) judgeModel(ctx context.Context, suites, fallback string) (string, error) {
+	s, name := c.settings, c.settings.judgeAgent()
+	if name != s.Agent {
+		fallback = ""
+	}
+	switch name {
+	case agent.ManualName:
+		return name, nil
+	case openAIAgent:
+		if model := cmp.Or(s.JudgeModel, suites, s.defaultJudge, fallback); model != "" {
+			return model, nil
+		}
+		return "", errors.New("the judge's endpoint needs a model; name one with --judge-model")
+	}
+	cli, err := c.cli(ctx, name)
+	if err != nil {
+		return "", fmt.Errorf("the judge: %w", err)
+	}
+	named := slices.DeleteFunc([]string{suites, s.defaultJudge}, func(model string) bool { return !cli.Serves(model) })
+	return cmp.Or(s.JudgeModel, cmp.Or(named...), fallback, cli.Setup().Model), nil
+}
+
+// addProgramJudge names the program where an endpoint would stand.
+func (c *cast) addProgramJudge(ctx context.Context, name, model string) error {
+	if c.grading.Endpoint = name; name == agent.ManualName {
+		c.grading.Judges[model] = c.byHand()
+		return nil
+	}
+	cli, err := c.cli(ctx, name)
+	if err == nil {
+		c.grading.Judges[model], c.blocked = cli.WithModel(model), cmp.Or(c.blocked, cli.Ready(true))
+	}
+	return err
+}
+
+// surroundings are what both arms get besides the case.
+type surroundings struct {
+	siblings  []*agent.Skill
+	bootstrap string
+}
+
+func (s *Settings) surroundings() (around surroundings, err error) {
+	for _, root := range s.Siblings {
+		dirs, problems := skill.Find(root)
+		if len(problems) > 0 {
+			return around, eval.Problems(problems)
+		}
+		if len(dirs) == 0 {
+			return around, eval.Problem{Path: root, Message: "holds no SKILL.md; give --sibling a skill, or a folder of skills"}
+		}
+		for _, dir := range dirs {
+			content, err := skill.ReadDir(dir)
+			if err != nil {
+				return around, err
+			}
+			if !slices.ContainsFunc(around.siblings, func(other *agent.Skill) bool { return other.Name == content.Name }) {
+				around.siblings = append(around.siblings, armOf("", "", content).Skill)
+			}
+		}
+	}
+	if s.Bootstrap == "" {
+		return around, nil
+	}
+	if info, err := os.Stat(s.Bootstrap); err != nil || !info.Mode().IsRegular() || info.Size() > maxBootstrapSize {
+		return around, eval.Problem{Path: s.Bootstrap, Message: "--bootstrap wants a text file of at most 1 MiB"}
+	}
+	data, err := os.ReadFile(s.Bootstrap)
+	if err == nil {
+		around.bootstrap, err = textfile.Decode(data)
+	}
+	if err != nil {
+		return around, eval.Problem{Path: s.Bootstrap, Message: err.Error()}
+	}
+	return around, nil
+}
+
+// apply leaves the skill under test out of the siblings, or the baseline would have it.
+func (around surroundings) apply(a agent.Agent, tested string) agent.Agent {
+	siblings := slices.DeleteFunc(slices.Clone(around.siblings), func(s *agent.Skill) bool { return s.Name == tested })
+	return agent.Surround(a, siblings, around.bootstrap)
+}
+
+// scriptsWarning keeps a skill that could not use its scripts from being judged as if it had.
+func (s *Settings) scriptsWarning(tested *agent.Skill) []eval.Warning {
+	if s.AllowCode || s.Agent == agent.ManualName || !tested.HasScripts() {
+		return nil
+	}
+	return []eval.Warning{{Code: "scripts-not-run", Message: "The skill has scripts that the agent may not run. Add --allow-code to let it, in a sandbox."}}
+}
+
+// waitingReason writes the list of tasks that were handed out, and names those that have no answer.
+func (p *Plan) waitingReason() ([]compare.Reason, error) {
+	if p.manual == nil || p.Free() {
+		return nil, nil
+	}
+	path, missing, err := p.manual.Dispatch()
+	if err != nil || len(missing) == 0 {
+		return nil, err
+	}
+	const most = 20
+	reasons := []compare.Reason{{Code: "waiting", Message: fmt.Sprintf("waiting for %s: carry out the tasks in %s, and then give the same command again",
+		words.Count(len(missing), "answer"), path)}}
+	for _, name := range missing[:min(len(missing), most)] {
+		reasons = append(reasons, compare.Reason{Code: "answer-missing", Message: "no answer yet: " + name})
+	}
+	return reasons, nil
+}

@@ -1,0 +1,104 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// Limits on one command line.
+const (
+	CommandTime   = 5 * time.Minute
+	CommandOutput = 1 << 20
+)
+
+// Shell runs the command lines of a suite or a model: with no network, no secrets and no home folder.
+type Shell struct {
+	Sandbox *Sandbox // nil runs them unconfined
+	Hidden  []string // besides the home folder
+}
+
+// NewShell fails if there is no sandbox and one is wanted.
+func NewShell(unconfined bool, hidden []string) (Shell, error) {
+	if unconfined {
+		return Shell{}, nil
+	}
+	s, err := Find()
+	return Shell{s, hidden}, err
+}
+
+// Command is a command line and where it runs.
+type Command struct {
+	Line    string
+	Dir     string // the working folder
+	Scratch string // its home and temporary folder
+	Shared  string // one more folder that it may use, if any
+	Env     []string
+	Merge   bool
+}
+
+// Run runs a command with sh.
+func (s Shell) Run(ctx context.Context, c Command) (Result, error) {
+	// The suite's own variables are set inside, where LD_PRELOAD cannot touch the sandbox itself.
+	args := []string{"sh", "-c", c.Line}
+	if len(c.Env) > 0 {
+		args = slices.Concat([]string{"env", "--"}, c.Env, args)
+	}
+	if s.Sandbox != nil {
+		args = s.Sandbox.Wrap(s.policy(c.Dir, c.Dir, c.Scratch, c.Shared), args...)
+	}
+	return Process{Args: args, Dir: c.Dir, Env: plainEnv(c.Scratch), Timeout: CommandTime, MaxOutput: CommandOutput, Merge: c.Merge}.Run(ctx)
+}
+
+// StandIn returns a script to put in the place of the shell at path, for an agent that has no
+// sandbox of its own. Given a file to run, it stays out of the way: that is how agents are launched.
+func (s Shell) StandIn(path, dir, scratch string) string {
+	confined := slices.Concat([]string{"/usr/bin/env", "-i"}, plainEnv(scratch), s.Sandbox.Wrap(s.policy("", dir, scratch), path))
+	return fmt.Sprintf("#!/bin/sh\ncase $1 in /*) exec %s \"$@\";; esac\nexec %s \"$@\"\n", shellquote.Join(path), shellquote.Join(confined...))
+}
+
+// private are the places in a home folder that stay hidden even beside a folder of PATH.
+var private = []string{
+	".", ".agents", ".claude", ".codex", ".config", ".copilot", ".cursor", ".gemini", ".opencode",
+	".cargo/credentials.toml", ".local/share/keyrings", ".local/share/opencode", ".local/state",
+}
+
+func (s Shell) policy(start string, writable ...string) Policy {
+	p := Policy{Dir: start, Writable: writable, Hidden: slices.Clone(s.Hidden)}
+	if home, err := os.UserHomeDir(); err == nil {
+		for _, name := range private {
+			p.Hidden = append(p.Hidden, filepath.Join(home, name))
+		}
+		p.Programs = []string{filepath.Join(home, ".rustup")}
+	}
+	return p
+}
+
+var plainName = regexp.MustCompile(`(?i)^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|LANG|LC_\w+|TZ|USER|LOGNAME|JAVA_HOME|GOROOT|DOTNET_ROOT|RUSTUP_HOME|PYENV_ROOT|VIRTUAL_ENV)=`)
+
+// plainEnv holds only what finds programs and sets the language.
+func plainEnv(scratch string) []string {
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return !plainName.MatchString(v) })
+	if home, err := os.UserHomeDir(); err == nil && os.Getenv("RUSTUP_HOME") == "" {
+		env = append(env, "RUSTUP_HOME="+filepath.Join(home, ".rustup"))
+	}
+	return append(env, "TERM=dumb", "HOME="+scratch, "TMPDIR="+scratch)
+}
+
+// Ending completes "the command", for one that a Shell ran.
+func (r Result) Ending() string {
+	switch {
+	case r.TimedOut:
+		return fmt.Sprintf("was stopped after %s", CommandTime)
+	case r.TooMuch:
+		return fmt.Sprintf("was stopped after printing %d MiB", CommandOutput>>20)
+	default:
+		return fmt.Sprintf("exited with %d", r.ExitCode)
+	}
+}

@@ -1,0 +1,62 @@
+package stream
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"lens/engine/eval"
+)
+
+// Cursor is the dialect of cursor-agent -p --output-format stream-json. It follows the documentation
+// alone: Claude Code's events, but for thinking and calls.
+func Cursor(s *Session, kind string, line []byte) error {
+	var e struct {
+		Subtype, Text string
+		ID            string                     `json:"call_id"`
+		Call          map[string]json.RawMessage `json:"tool_call"`
+	}
+	err := json.Unmarshal(line, &e)
+	switch kind {
+	case "user":
+		return nil
+	case "thinking":
+		if e.Text != "" {
+			s.extend(eval.PartReasoning, e.Text)
+		}
+	case "tool_call":
+		for name, body := range e.Call {
+			if name == "function" || strings.HasSuffix(name, "ToolCall") {
+				return s.cursorCall(e.ID, name, body, e.Subtype == "completed")
+			}
+		}
+		return errUnknown
+	case "result":
+		err = ClaudeCode(s, kind, line)
+		s.Usage = eval.Usage{} // none is documented, and other names would read as zeros
+	default:
+		return ClaudeCode(s, kind, line)
+	}
+	return err
+}
+
+func (s *Session) cursorCall(id, tool string, body []byte, completed bool) error {
+	var call struct {
+		Name, Arguments string
+		Args            json.RawMessage
+		Result          map[string]json.RawMessage
+	}
+	err := json.Unmarshal(body, &call)
+	if _, started := s.calls[id]; !started {
+		s.call(id, cmp.Or(call.Name, tool), json.RawMessage(cmp.Or(string(call.Args), call.Arguments)))
+	}
+	if completed {
+		result, ok := call.Result["success"]
+		var read struct{ Content, Stdout string }
+		if _ = json.Unmarshal(result, &read); !ok {
+			result, _ = json.Marshal(call.Result)
+		}
+		s.result(id, cmp.Or(read.Content, read.Stdout, string(result)), !ok)
+	}
+	return err
+}
