@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,35 @@ import (
 
 // maxCommitsBack is how far "previous" looks in git when the history has no earlier revision.
 const maxCommitsBack = "50"
+
+// assignArms gives each skill with cases to run its arms. A skill that is newer than the baseline
+// of the others is set against no skill, so that adding one does not break a repository's pipeline.
+// A required difference is never measured against another baseline than the one asked for.
+func (e *Engine) assignArms(ctx context.Context, p *Plan, subjects []*subject) (err error) {
+	var lacking []*subject
+	var faults []error
+	resolved := false
+	for _, s := range subjects {
+		if len(s.pick(&p.settings)) == 0 {
+			continue
+		}
+		if s.arms, err = e.arms(ctx, s, p.settings.Baseline); err != nil {
+			lacking, faults = append(lacking, s), append(faults, err)
+		}
+		resolved = resolved || err == nil
+	}
+	if gate := p.settings.Gate; !resolved || gate.MinDelta != nil || gate.RequireBetter {
+		return errors.Join(faults...)
+	}
+	for _, s := range lacking {
+		if s.arms, err = e.arms(ctx, s, eval.NoSkill); err != nil {
+			return err
+		}
+		message := fmt.Sprintf("%s has no baseline %s, so it is compared with no skill.", s.Name, p.settings.Baseline)
+		p.Notices, s.warnings = append(p.Notices, message), append(s.warnings, eval.Warning{Code: "no-baseline", Message: message})
+	}
+	return nil
+}
 
 // arms returns the working folder as the candidate and, unless it is off, the baseline. A revision that
 // the history has not seen gets the number that it will be stored under.

@@ -56,6 +56,9 @@ func (e *Engine) Plan(ctx context.Context, path string, settings Settings) (*Pla
 			agents = append(agents, a)
 		}
 	}
+	if err := e.assignArms(ctx, p, subjects); err != nil {
+		return nil, err
+	}
 	var faults []error
 	for _, s := range subjects {
 		faults = append(faults, e.planSubject(ctx, p, c, s, agents))
@@ -66,7 +69,7 @@ func (e *Engine) Plan(ctx context.Context, path string, settings Settings) (*Pla
 	return p, p.finish(c)
 }
 
-func (e *Engine) planSubject(ctx context.Context, p *Plan, c *cast, s *subject, agents []agent.Agent) error {
+func (e *Engine) planSubject(ctx context.Context, p *Plan, c *cast, s *subject, agents []agent.Agent) (err error) {
 	picked := s.pick(&p.settings)
 	if len(s.cases) == 0 {
 		p.NoCases = append(p.NoCases, s.Name)
@@ -75,10 +78,7 @@ func (e *Engine) planSubject(ctx context.Context, p *Plan, c *cast, s *subject, 
 		p.filtered = p.filtered || len(s.cases) > 0
 		return nil
 	}
-	arms, err := e.arms(ctx, s, p.settings.Baseline)
-	if err != nil {
-		return err
-	}
+	arms := s.arms
 	warnings := slices.Concat(s.warnings, p.settings.scriptsWarning(arms[0].Skill))
 	if len(arms) > 1 && arms[0].Revision.Hash == arms[1].Revision.Hash {
 		warnings = append(warnings, eval.Warning{Code: "same-revision", Message: "Both arms are the same revision, so any difference is noise."})

@@ -25,6 +25,7 @@ type subject struct {
 	cases    []eval.Case
 	only     map[string]bool // the keys of the cases that the path names, if it names a suite
 	warnings []eval.Warning
+	arms     []run.Arm // once it is planned
 }
 
 // readSubjects reads every skill at or under root with its suites, and reports all their faults

@@ -11,8 +11,8 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"lens/engine/eval"
-	"lens/engine/internal/textfile"
 	"lens/engine/internal/frontmatter"
+	"lens/engine/internal/textfile"
 )
 
 // Shape is the sort of value that a field has.

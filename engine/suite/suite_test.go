@@ -103,7 +103,7 @@ func TestFaults(t *testing.T) {
 		want       string
 	}{
 		{yamlSuite, oneCase("tag: x"), 2, `did you mean "tags"`},
-		{yamlSuite, oneCase("assertions: [{kind: contians, value: x}]"), 2, `did you mean "contains"`},
+		{yamlSuite, oneCase("assertions: [{kind: containz, value: x}]"), 2, `did you mean "contains"`},
 		{yamlSuite, oneCase("assertions: [{kind: regex, value: '('}]"), 2, "not a valid regular expression"},
 		{yamlSuite, oneCase("assertions: [{kind: not_contains, value: x, count: 2}]"), 2, "count has no meaning"},
 		{yamlSuite, oneCase("assertions: [{kind: file-produced, file: a}]"), 2, "add workspace"},
@@ -121,7 +121,7 @@ func TestFaults(t *testing.T) {
 		{yamlSuite, "cases:\n  - name:\u00a0a\n    task: b\n", 3, "line 2 holds a non-breaking space"},
 		{yamlSuite, "```yaml\n" + oneCase("") + "```\n", 1, "Markdown fence"},
 		{jsonSuite, "```json\n{}\n```\n", 1, "Markdown fence"},
-		{jsonSuite, `{"evals": [{"id": "a", "prompt": "x", "skill_should_trigger": true, "fiels": []}]}`, 1, `did you mean "files"`},
+		{jsonSuite, `{"evals": [{"id": "a", "prompt": "x", "skill_should_trigger": true, "filez": []}]}`, 1, `did you mean "files"`},
 
 		{yamlSuite, oneCase("workspace: {files: {../up.txt: x}}"), 2, "inside the workspace"},
 		{yamlSuite, oneCase("workspace: {files: {a: x, a/b: y}}"), 2, "both a file and a folder"},
