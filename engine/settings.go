@@ -86,6 +86,8 @@ func DefaultSettings() Settings {
 }
 
 // setters read each setting from text, so that a flag, a variable and the file all agree on what is valid.
+//
+//nolint:unparam // some take any text, and must still fit the table
 var setters = map[string]func(s *Settings, value string) error{
 	"agent": func(s *Settings, v string) error { s.Agent = strings.ToLower(v); return nil },
 	"model": func(s *Settings, v string) error {
@@ -127,7 +129,7 @@ func settingName(name string) string { return strings.ReplaceAll(strings.ToLower
 
 func isListSeparator(r rune) bool { return r == ',' || r == ' ' }
 
-func setBaseline(s *Settings, value string) error {
+func setBaseline(s *Settings, value string) error { //nolint:unparam // it must fit the table of setters
 	s.Baseline = value
 	for _, word := range []string{eval.NoSkill, baselinePrevious, baselineOff} {
 		if strings.EqualFold(value, word) {
