@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/engine/internal/layout"
+	"lens/engine/internal/sandbox"
 	"lens/engine/internal/stream"
 )
 
@@ -45,7 +47,7 @@ func prepareClaude(_ context.Context, c *CLI) error {
 }
 
 func claudeSandboxReady() error {
-	if _, err := exec.LookPath("socat"); err != nil && runtime.GOOS == "linux" {
+	if _, err := exec.LookPath("socat"); err != nil && runtime.GOOS == "linux" && !sandbox.Nests() {
 		return &StopError{"Claude Code's sandbox needs socat, which is not on PATH; install it"}
 	}
 	return nil
@@ -105,10 +107,16 @@ func claudePermissions(l *launch, settings table) {
 		settings["disableSkillShellExecution"] = true
 	case p.Unconfined:
 		allowed, denied = "Skill,Bash,WebFetch,WebSearch", ""
+	case sandbox.Nests():
+		// The stand-in shell is stricter than its own sandbox, whose commands can read the login.
+		allowed, denied = "Skill,Bash", denied+",PowerShell"
+		l.set("CLAUDE_CODE_SHELL", l.standIn())
 	default:
 		allowed += ",Bash"
-		settings["sandbox"] = table{"enabled": true, "autoAllowBashIfSandboxed": true, "allowUnsandboxedCommands": false, "failIfUnavailable": true}
-		l.set("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB", "1")
+		settings["sandbox"] = table{
+			"enabled": true, "autoAllowBashIfSandboxed": true, "allowUnsandboxedCommands": false, "failIfUnavailable": true,
+			"filesystem": table{"denyRead": slices.DeleteFunc(slices.Concat(p.Hidden, PersonalFolders()), func(dir string) bool { return layout.Within(dir, l.dirs.Work) })},
+		}
 	}
 	if l.add("--allowedTools", allowed); denied != "" {
 		l.add("--disallowedTools", denied)

@@ -181,7 +181,7 @@ func (c *CLI) Permitted() string {
 	switch {
 	case p.Unconfined && (p.Code || c.anyWrites):
 		return "run commands " + p.Commands()
-	case c.name == commandName || c.hasShell() && !c.ownSandbox && !sandbox.Nests():
+	case c.anyWrites || c.hasShell() && !c.ownSandbox && !sandbox.Nests():
 		return files + "run commands in a sandbox, with the network and the agent's own login" + c.withheld()
 	case c.hasShell():
 		return files + "run commands in a sandbox, with no network" + c.withheld()

@@ -105,20 +105,24 @@ func (l *launch) sandbox() *sandbox.Sandbox {
 // confineShell cuts the agent's commands off from the network and the login that the agent itself needs.
 func (l *launch) confineShell(s *sandbox.Sandbox) {
 	bash, err := exec.LookPath("bash")
-	if err != nil || l.ownSandbox || l.name == commandName || !l.runsCommands() || !sandbox.Nests() {
+	if l.alwaysShell || !l.runsCommands() || !sandbox.Nests() {
 		return
 	}
+	l.err = cmp.Or(l.err, err)
 	shell := sandbox.Shell{Sandbox: s, Hidden: l.Permissions.Hidden}
 	standIn := l.write("bin/bash", shell.StandIn(bash, l.dirs.Work, l.dirs.Scratch))
 	l.set("SHELL", standIn)
 	l.set("PATH", filepath.Dir(standIn)+string(filepath.ListSeparator)+os.Getenv("PATH"))
 }
 
+func (l *launch) standIn() string { return filepath.Join(l.home, "bin", "bash") }
+
 func (l *launch) policy() sandbox.Policy {
 	p := sandbox.Policy{
 		Dir: l.dirs.Work, Network: true, Writable: append(l.writable, l.dirs.Root),
 		Hidden: PersonalFolders(), Programs: append([]string{home("")}, l.argv...),
 	}
+	p.Outer = l.hasShell() && !l.anyWrites && sandbox.Nests()
 	if l.name != commandName { // the user's own program may well lie in the project
 		p.Hidden = append(p.Hidden, l.Permissions.Hidden...)
 	}
@@ -183,6 +187,8 @@ func (l *launch) explain(s *stream.Session, r sandbox.Result, limit time.Duratio
 	case s.Hopeless:
 		s.Error, s.Fault = "the login was refused (HTTP 401)", stream.Refused
 	case s.Error != "", r.Stopped:
+	case slices.ContainsFunc(s.Transcript, sandboxBroke):
+		s.Error = "the sandbox could not start the agent's commands; see their results"
 	case r.TooMuch:
 		s.Error = fmt.Sprintf("it printed more than %d MiB", maxStreamBytes>>20)
 	case r.TimedOut:
@@ -197,6 +203,11 @@ func (l *launch) explain(s *stream.Session, r sandbox.Result, limit time.Duratio
 			s.Fault = stream.FaultIn(said)
 		}
 	}
+}
+
+func sandboxBroke(p eval.Part) bool {
+	text := strings.TrimPrefix(p.Text, "Exit code 1\n")
+	return p.Kind == eval.PartResult && (strings.HasPrefix(text, "bwrap: ") || strings.HasPrefix(text, "Sandbox is required but failed"))
 }
 
 func (l *launch) stop(s stream.Session) error {

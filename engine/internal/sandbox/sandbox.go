@@ -23,6 +23,7 @@ type Policy struct {
 	Writable []string // folders and files
 	Hidden   []string // folders and files that it cannot read
 	Network  bool
+	Outer bool // it runs no command but in a sandbox of its own
 	// Programs are paths that it needs. In a hidden folder, the entry that leads to one stays readable,
 	// as does any that leads to a folder of PATH.
 	Programs []string
@@ -64,8 +65,8 @@ var Nests = sync.OnceValue(func() bool {
 
 func (s *Sandbox) try(depth int) error {
 	args := []string{"/bin/sh", "-c", ":"}
-	for range depth {
-		args = s.Wrap(Policy{Dir: "/"}, args...)
+	for level := range depth {
+		args = s.Wrap(Policy{Dir: "/", Outer: level > 0}, args...)
 	}
 	r, err := Process{Args: args, Timeout: time.Minute, MaxOutput: keptError, Merge: true}.Run(context.Background())
 	if err == nil && r.ExitCode != 0 {
@@ -125,10 +126,10 @@ func (p Policy) rules() []rule {
 }
 
 func bubblewrap(p Policy) []string {
-	args := []string{"--die-with-parent", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"}
-	if os.Geteuid() == 0 {
-		// Root cannot start a sandbox inside this one without it.
-		args = append(args, "--unshare-user", "--cap-add", "CAP_SETFCAP")
+	args := []string{"--die-with-parent", "--unshare-pid", "--unshare-ipc", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"}
+	// Root could undo the mounts with its capabilities, but cannot make an inner sandbox without them.
+	if os.Geteuid() == 0 && !p.Outer {
+		args = append(args, "--cap-drop", "ALL")
 	}
 	if p.Hidden = append(slices.Clone(p.Hidden), "/tmp", "/var/tmp", os.TempDir()); !p.Network {
 		// Local services listen on sockets there, which a network namespace does not cut off.
