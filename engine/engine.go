@@ -28,6 +28,9 @@ type History interface {
 	Decisions(ctx context.Context, skillID int64) ([]eval.Decision, error)
 	Overrules(ctx context.Context, trialID string) ([]eval.Overrule, error)
 
+	Picks(ctx context.Context, pairs []string) ([]eval.Pick, error)
+	PutPick(ctx context.Context, pick eval.Pick) error
+
 	RunFrom(ctx context.Context, origin string) (*eval.Run, error)
 	Import(ctx context.Context, in eval.Import) error
 	SetSource(ctx context.Context, runID int64, source *eval.Source) error

@@ -24,6 +24,7 @@ type Plan struct {
 	blocked  error
 	manual   *agent.Manual
 	around   surroundings
+	regrades bool
 	filtered bool // the filters left some skill with nothing to run
 }
 
@@ -34,6 +35,10 @@ func (e *Engine) Plan(ctx context.Context, path string, settings Settings) (*Pla
 	if err != nil {
 		return nil, err
 	}
+	return e.plan(ctx, subjects, notices, settings)
+}
+
+func (e *Engine) plan(ctx context.Context, subjects []*subject, notices []string, settings Settings) (_ *Plan, err error) {
 	models := settings.models()
 	if len(models) == 0 {
 		return nil, settings.noModel()
@@ -131,6 +136,19 @@ func (p *Plan) finish(c *cast) error {
 func (p *Plan) Free() bool {
 	return !slices.ContainsFunc(p.Runs, func(r *run.Plan) bool { return !r.Free() })
 }
+
+// Fingerprint changes with whatever the plan would spend on, so that a plan which was agreed to can be
+// told from one that has changed since.
+func (p *Plan) Fingerprint() string {
+	var work []any
+	for _, r := range p.Runs {
+		work = append(work, r.Run.ID, r.Run.Plan, r.Run.Judge, r.Trials-r.Cached, r.Judgings)
+	}
+	return eval.Fingerprint(work)
+}
+
+// Regrades reports whether the plan only grades stored trials.
+func (p *Plan) Regrades() bool { return p.regrades }
 
 // Blocked returns what will keep the plan from being carried out, such as a missing key.
 func (p *Plan) Blocked() error { return p.blocked }

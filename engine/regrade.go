@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"strings"
 
 	"lens/engine/eval"
 	"lens/engine/run"
@@ -14,8 +14,14 @@ import (
 // PlanGrading works out what it takes to grade the runs' stored trials with today's checks.
 // Carrying it out calls no agent, and asks the judge only about what changed.
 func (e *Engine) PlanGrading(ctx context.Context, settings Settings, runIDs ...int64) (*Plan, error) {
-	p := &Plan{settings: settings}
+	return e.planGrading(ctx, settings, nil, runIDs)
+}
+
+// planGrading takes the unsaved case, if there is one, in place of the suite's.
+func (e *Engine) planGrading(ctx context.Context, settings Settings, unsaved *eval.Case, runIDs []int64) (*Plan, error) {
+	p := &Plan{settings: settings, regrades: true}
 	var c *cast
+	var judge string // the first run's serves for all, so that they can be compared afterwards
 	for _, id := range runIDs {
 		r, err := e.load(ctx, id)
 		if err != nil {
@@ -29,9 +35,9 @@ func (e *Engine) PlanGrading(ctx context.Context, settings Settings, runIDs ...i
 		}
 		if c == nil {
 			p.settings.judgeAs(r)
-			c = e.newCast(&p.settings)
+			c, judge = e.newCast(&p.settings), judgeOf(r)
 		}
-		today, err := e.todaysCases(ctx, r, c)
+		today, err := e.todaysCases(ctx, r.Skill, c, judge, unsaved)
 		if err != nil {
 			return nil, err
 		}
@@ -68,21 +74,16 @@ func (s *Settings) judgeAs(r *eval.Run) {
 	}
 }
 
-func (e *Engine) todaysCases(ctx context.Context, r *eval.Run, c *cast) ([]eval.Case, error) {
-	subjects, _, err := e.readSubjects(ctx, e.Dir(r.Skill))
+func (e *Engine) todaysCases(ctx context.Context, known eval.Skill, c *cast, fallback string, unsaved *eval.Case) ([]eval.Case, error) {
+	s, err := e.readSubject(ctx, known)
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(subjects, func(s *subject) bool { return s.Path == r.Skill.Path })
-	if i < 0 {
-		return nil, eval.Problem{Path: e.Dir(r.Skill), Message: "the skill's SKILL.md is no longer here; put it back to grade its runs"}
-	}
-	fallback := r.Setup.Model
-	if judges := judgesOf(r); len(judges) == 1 {
-		fallback = judges[0]
-	}
-	cases := subjects[i].cases
+	cases := s.cases
 	for i := range cases {
+		if unsaved != nil && cases[i].Key() == unsaved.Key() {
+			cases[i] = *unsaved
+		}
 		if cases[i], err = c.assignJudges(ctx, cases[i], fallback); err != nil {
 			return nil, err
 		}
@@ -90,14 +91,10 @@ func (e *Engine) todaysCases(ctx context.Context, r *eval.Run, c *cast) ([]eval.
 	return cases, nil
 }
 
-func judgesOf(r *eval.Run) []string {
-	var judges []string
-	for _, c := range r.Cases {
-		for _, check := range c.Checks {
-			if check.Rubric != nil && !slices.Contains(judges, check.Rubric.Model) {
-				judges = append(judges, check.Rubric.Model)
-			}
-		}
+// judgeOf is the judge that a run used for every rubric, or else its own model.
+func judgeOf(r *eval.Run) string {
+	if r.Judge.Model == "" || strings.Contains(r.Judge.Model, ", ") {
+		return r.Setup.Model
 	}
-	return judges
+	return r.Judge.Model
 }

@@ -111,6 +111,18 @@ func (e *Engine) subjectsOfSuites(ctx context.Context, root string, noSkill erro
 	return subjects, notices, nil
 }
 
+// readSubject reads a skill that the history knows, from the folder where it was last seen.
+func (e *Engine) readSubject(ctx context.Context, known eval.Skill) (*subject, error) {
+	subjects, _, err := e.readSubjects(ctx, e.Dir(known))
+	if i := slices.IndexFunc(subjects, func(s *subject) bool { return s.Path == known.Path }); i >= 0 {
+		return subjects[i], nil
+	}
+	if err == nil {
+		err = eval.Problem{Path: e.Dir(known), Message: "the skill's SKILL.md is no longer here; put it back to run or grade it"}
+	}
+	return nil, err
+}
+
 // readSkills reads the skills at or under root, without their suites. It writes nothing.
 func (e *Engine) readSkills(ctx context.Context, root string) (subjects []*subject, faults eval.Problems, err error) {
 	if _, err := realPath(root); err != nil {

@@ -148,7 +148,7 @@ func putRun(tx *sqlx.Tx, run *eval.Run) error {
 	}
 	err = tx.Get(&run.ID, `
 		UPDATE runs SET skill_id = ?, status = ?, setup = ?, judge = ?, plan = ?, partial = ?, scripted = ?, origin = ?, source = ?,
-			warnings = ?, ended_at = ?, edition = edition + 1
+			warnings = ?, ended_at = ?, stop_asked = 0, edition = edition + 1
 		WHERE uid = ? RETURNING id`,
 		run.Skill.ID, run.Status, asJSON(run.Setup), asJSON(run.Judge), run.Plan, run.Partial, run.Scripted, origin, asJSON(run.Source),
 		asJSON(run.Warnings), at(run.EndedAt), run.UID)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"lens/engine"
 	"lens/engine/compare"
@@ -47,6 +48,7 @@ type Side struct {
 	Trial   *engine.Trial // nil if the arm has none for this repeat
 	Notes   []eval.Note
 	NewNote eval.Note
+	Found   []eval.Span // what a search led here for
 }
 
 // Queue is where a case stands in the order of review.
@@ -62,6 +64,10 @@ func TrialRef(r eval.Result) string { return r.Arm + ":" + strconv.Itoa(r.Repeat
 func (p CasePage) run() *eval.Run { return p.Review.Run }
 
 func (p CasePage) with(pairs ...string) string { return link.With(p.Address, pairs...) }
+
+func (p CasePage) editAddress() string {
+	return strings.Replace(p.Address, "/cases/"+p.Case.Key, "/cases/"+p.Case.Key+"/edit", 1)
+}
 
 func (p CasePage) sideName(s *Side) string { return compare.ArmWords(p.run(), s.Arm) }
 
@@ -115,6 +121,9 @@ func (s *Side) marks(part int, file string) []markup.Mark {
 		for _, span := range g.Spans {
 			add(span, evidenceID(s, i), "evidence")
 		}
+	}
+	for _, span := range s.Found {
+		add(span, "found", "found")
 	}
 	for _, n := range s.Notes {
 		if n.Span != nil {

@@ -20,6 +20,7 @@ import (
 type Frame struct {
 	Title   string
 	Path    string // of the page, to mark its place in the sidebar
+	Query   string // in the search box
 	Demo    bool
 	Checks  bool // there is a project to run the free checks on
 	Skills  []SkillSummary

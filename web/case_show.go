@@ -16,21 +16,8 @@ import (
 
 func (s *Server) showCase(c echo.Context) error {
 	ctx := c.Request().Context()
-	review, found, err := s.reviewedCase(c)
+	p, err := s.loadCase(c)
 	if err != nil {
-		return err
-	}
-	p := views.CasePage{
-		Review: review, Case: found, Address: link.Case(review.Run, found.Key), DiffView: diffView(c),
-		Focus: number(c.QueryParam("check"), found.Telling()),
-	}
-	if p.Focus >= len(found.Checks) {
-		p.Focus = -1
-	}
-	if err := s.loadSides(c, &p); err != nil {
-		return err
-	}
-	if err := s.loadCaseNotes(ctx, &p); err != nil {
 		return err
 	}
 	if show := c.QueryParam("show"); show != "" {
@@ -39,13 +26,27 @@ func (s *Server) showCase(c echo.Context) error {
 	if err := s.loadView(ctx, &p, c.QueryParam("view")); err != nil {
 		return err
 	}
-	if p.Queue, err = s.queue(ctx, review, found.Key); err != nil {
+	if p.Queue, err = s.queue(ctx, p.Review, p.Case.Key); err != nil {
 		return err
 	}
-	if p.Frame, err = s.frame(c, found.Title()+" · "+review.Run.Skill.Name, review.Run); err != nil {
+	if p.Frame, err = s.frame(c, p.Case.Title()+" · "+p.Review.Run.Skill.Name, p.Review.Run); err != nil {
 		return err
 	}
 	return render(c, views.Case(p))
+}
+
+func (s *Server) loadCase(c echo.Context) (p views.CasePage, err error) {
+	if p.Review, p.Case, err = s.reviewedCase(c); err != nil {
+		return p, err
+	}
+	p.Address, p.DiffView = link.Case(p.Review.Run, p.Case.Key), diffView(c)
+	if p.Focus = number(c.QueryParam("check"), p.Case.Telling()); p.Focus >= len(p.Case.Checks) {
+		p.Focus = -1
+	}
+	if err := s.loadSides(c, &p); err != nil {
+		return p, err
+	}
+	return p, s.loadCaseNotes(c.Request().Context(), &p)
 }
 
 // loadSides picks a trial for each column: the one that the address names, else its arm's in one repeat.
@@ -77,7 +78,13 @@ func (s *Server) loadSides(c echo.Context, p *views.CasePage) error {
 			return err
 		}
 		side.Arm = run.Arms[slices.IndexFunc(run.Arms, func(arm eval.Arm) bool { return arm.Name == results[i].Arm })]
-		side.NewNote = eval.Note{ID: eval.NewID(), RunID: results[i].RunID, TrialID: results[i].TrialID}
+		side.NewNote = eval.Note{ID: eval.NewID(), RunID: results[i].RunID, CaseKey: p.Case.Key, TrialID: results[i].TrialID}
+		if q := parseQuery(c.QueryParam("q")); len(q.terms) > 0 && results[i].TrialID == c.QueryParam("trial") {
+			if err := s.store.Fill(c.Request().Context(), side.Trial.Files); err != nil {
+				return err
+			}
+			side.Found = q.spans(side.Trial.Work)
+		}
 		transcripts[side.Index] = side.Trial.Transcript
 		p.Address = link.With(p.Address, column.name, views.TrialRef(results[i]))
 	}

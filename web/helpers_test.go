@@ -33,7 +33,9 @@ func serve(t *testing.T, handler http.Handler) string {
 func startDemo(t *testing.T) (*demo.Demo, *web.Server) {
 	d := must[*demo.Demo](t)(demo.Start(t.Context()))
 	t.Cleanup(func() { d.Close() })
-	return d, web.New(d.Engine, d.Store, web.Options{Demo: true})
+	dashboard := web.New(d.Engine, d.Store, web.Options{Demo: true, Settings: func(string) (engine.Settings, error) { return d.Settings, nil }})
+	t.Cleanup(dashboard.Close)
+	return d, dashboard
 }
 
 // openDemo opens a browser on the demo: one skill, with runs 1 to 3 of v1 to v3.

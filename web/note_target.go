@@ -18,7 +18,7 @@ func (s *Server) noteTarget(c echo.Context) (eval.Note, error) {
 		return s.linesTarget(c)
 	}
 	ctx := c.Request().Context()
-	run, err := s.store.Run(ctx, int64(number(param(c, "run"), 0)))
+	run, err := s.run(c)
 	if err != nil {
 		return eval.Note{}, err
 	}

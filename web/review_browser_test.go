@@ -133,7 +133,7 @@ func TestNotes(t *testing.T) {
 	other := b.Another()
 	other.ExpectErrors("409")
 	other.Go("/notes/" + newest().ID)
-	other.See("mark.noted", "removed. Use")
+	other.See("mark.noted", "Use")
 	other.Fill(".note:target textarea", "From the other tab.")
 	other.See(".note:target [role=status]", "Saved")
 	b.Front()

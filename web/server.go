@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -24,6 +25,9 @@ type Options struct {
 	Demo    bool
 	Root    string         // the folder whose project gets the free checks; empty for none
 	Skipped []eval.Problem // what the import at start-up could not read
+	// Settings gives the settings for the skill in a folder. With the history, they alone decide where a
+	// run's requests go: no request to the dashboard can.
+	Settings func(skillDir string) (engine.Settings, error)
 }
 
 // Server is the dashboard over one history.
@@ -32,6 +36,10 @@ type Server struct {
 	store   *store.Store
 	options Options
 	echo    *echo.Echo
+
+	runs     sync.WaitGroup // started from a page
+	lifetime context.Context
+	end      func()
 
 	checkups checkups
 }
@@ -42,6 +50,7 @@ const maxRequest = "2M"
 // New returns the dashboard. The engine's history must be the store.
 func New(e *engine.Engine, history *store.Store, options Options) *Server {
 	s := &Server{engine: e, store: history, options: options, echo: echo.New()}
+	s.lifetime, s.end = context.WithCancel(context.Background())
 	s.echo.HTTPErrorHandler = s.showError
 	s.echo.Pre(secureHeaders, s.admit, echo.WrapMiddleware(http.NewCrossOriginProtection().Handler))
 	s.echo.Use(middleware.Recover(), middleware.BodyLimit(maxRequest))
@@ -54,7 +63,10 @@ func (s *Server) routes() {
 	e.GET("/", s.showHome)
 	e.GET("/static/*", echo.WrapHandler(static.Handler()))
 	e.GET("/files/:hash", s.showFile)
+	e.GET("/search", s.search)
 	e.POST(loginPath, s.login)
+	// These show what they would do, and do it when that is posted back.
+	propose := func(path string, h echo.HandlerFunc) { e.Match([]string{http.MethodGet, http.MethodPost}, path, h) }
 
 	e.GET("/skills/:skill", s.showSkill)
 	e.GET("/skills/:skill/revision", s.showRevision)
@@ -62,13 +74,28 @@ func (s *Server) routes() {
 	e.GET("/skills/:skill/notes", s.listNotes)
 	e.GET("/skills/:skill/agreement", s.showAgreement)
 	e.GET("/skills/:skill/compare", s.showCompare)
+	e.GET("/skills/:skill/unrun", s.showUnrun)
+	propose("/skills/:skill/run", s.planRun)
+	propose("/skills/:skill/edit", s.editSkill)
+
 	e.GET("/runs/:run", s.showRun)
+	e.POST("/runs/:run/stop", s.stopRun)
+	propose("/runs/:run/resume", s.planResume)
+	e.POST("/runs/:run/name", s.nameRun)
+	e.GET("/runs/:run/delete", s.confirmDelete)
+	e.POST("/runs/:run/delete", s.deleteRun)
 	e.GET("/runs/:run/note", s.newNote)
 	// A comparison is reviewed just as a run is.
 	for _, review := range []string{"/runs/:run", "/skills/:skill/compare"} {
 		e.GET(review+"/next", s.goToNext)
 		e.GET(review+"/cases/:case", s.showCase)
 		e.POST(review+"/cases/:case/reviewed", s.markReviewed)
+		propose(review+"/cases/:case/edit", s.editBesideCase)
+		propose(review+"/more", s.planMore)
+		propose(review+"/grade", s.planGrade)
+		e.GET(review+"/blind", s.showBlind)
+		e.POST(review+"/blind", s.pickBlind)
+		e.POST(review+"/blind/judge", s.judgeBlind)
 	}
 
 	e.GET("/checks", s.showCheckup)
@@ -77,13 +104,21 @@ func (s *Server) routes() {
 
 	e.GET("/notes/:note", s.goToNote)
 	e.POST("/notes/:note", s.saveNote)
+	propose("/notes/:note/check", s.makeCheck)
 	e.POST("/overrules", s.addOverrule)
+}
+
+// Close stops the runs that were started from a page, which can be resumed, and waits for them.
+func (s *Server) Close() {
+	s.end()
+	s.runs.Wait()
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
 
-// Serve answers on the listener until ctx ends, and then lets the requests under way finish.
+// Serve answers on the listener until ctx ends, lets the requests under way finish, and closes the server.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	defer s.Close()
 	server := &http.Server{Handler: s, ReadHeaderTimeout: 10 * time.Second}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

@@ -42,6 +42,10 @@ func (s *Server) showSkill(c echo.Context) error {
 	if p.Grid.Grid, err = s.engine.Grid(ctx, last(points, gridColumns)); err != nil {
 		return err
 	}
+	if key := c.QueryParam("case"); key != "" {
+		p.Grid.Only = key
+		p.Grid.Rows = slices.DeleteFunc(p.Grid.Rows, func(row *engine.GridRow) bool { return row.Key() != key })
+	}
 	if partial(c) {
 		return render(c, views.GridRows(p.Grid))
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	"lens/engine"
 	"lens/engine/compare"
@@ -42,45 +41,9 @@ func (p *printer) planned(plan *run.Plan) {
 	if r.ID != 0 {
 		add("run", fmt.Sprint(r.ID))
 	}
-	add("agent", agentWords(r.Setup))
-	if plan.Permitted != "" {
-		add("it may", plan.Permitted)
-	}
-	if commands := plan.Commands(); commands != "" {
-		add("checks", commands)
-	}
-	if judge := r.Judge; strings.Contains(judge.Endpoint, "://") {
-		add("judge", judge.Model+" at "+judge.Endpoint)
-	} else if judge.Model != "" {
-		add("judge", agentWords(eval.Setup{Agent: judge.Endpoint, Model: judge.Model}))
-	}
-	add("trials", plan.Shape())
-	add("to do", plan.Work())
-	add("cost", plan.Cost())
-	for _, c := range r.Cases {
-		if c.Skipped != "" {
-			add("skipped", words.Quote(c.Title())+" "+c.Skipped)
-		}
-	}
-	for _, w := range r.Warnings {
-		if w.Code == "scripts-not-run" {
-			add("scripts", w.Message)
-		}
+	for _, fact := range plan.Facts() {
+		add(fact[0], fact[1])
 	}
 	p.table("  ", rows)
 	p.line("")
-}
-
-func agentWords(s eval.Setup) string {
-	text := s.Agent
-	if s.Agent != "openai" && s.Agent != "manual" {
-		text = strings.TrimSpace(text + " " + s.AgentVersion)
-	}
-	if s.Model != s.Agent {
-		text += ", model " + s.Model
-	}
-	if s.Endpoint != "" {
-		text += " at " + s.Endpoint
-	}
-	return text
 }

@@ -26,6 +26,7 @@ type uiOptions struct {
 	host, token  string
 	port         int
 	anyPort      bool // fall back on a free one
+	settings     func(skillDir string) (engine.Settings, error)
 }
 
 func (a *app) uiCommand() *cobra.Command {
@@ -34,7 +35,10 @@ func (a *app) uiCommand() *cobra.Command {
 		Use:   "ui [PATH]",
 		Short: "Open the dashboard",
 		Long: `Open the dashboard in a browser, first importing any other tools' results under PATH.
-It needs no key and fetches nothing from outside. Its address is printed on stdout.`,
+It needs no key and fetches nothing from outside. Its address is printed on stdout.
+
+Runs started from the dashboard use the model and endpoint flags given here, else the
+usual settings, else the last run's.`,
 		Example: `  lens ui
   lens ui --demo                  scripted data; your own history is left alone
   lens ui my-skill-workspace      another tool's results
@@ -42,15 +46,20 @@ It needs no key and fetches nothing from outside. Its address is printed on stdo
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o.token, o.anyPort = cmp.Or(o.token, os.Getenv("LENS_TOKEN")), !cmd.Flags().Changed("port")
+			o.settings = func(skillDir string) (engine.Settings, error) { return settings(cmd, skillDir) }
 			return a.ui(cmd.Context(), pathIn(args), o)
 		},
 	}
 	flags := cmd.Flags()
+	flags.SortFlags = false
 	flags.BoolVar(&o.demo, "demo", false, "show a scripted example instead of your history")
 	flags.IntVar(&o.port, "port", defaultPort, "the `PORT` to listen on; 0 is any free one")
 	flags.StringVar(&o.host, "host", "127.0.0.1", "the `ADDRESS` to listen on; any but loopback needs --token")
 	flags.StringVar(&o.token, "token", "", "the `SECRET` that visitors must give (or set LENS_TOKEN)")
 	flags.BoolVar(&o.noOpen, "no-open", false, "do not open a browser")
+	agentFlags(cmd)
+	endpointFlags(cmd)
+	stagingFlags(cmd)
 	return cmd
 }
 
@@ -60,13 +69,14 @@ func (a *app) ui(ctx context.Context, path string, o uiOptions) error {
 		return err
 	}
 	defer listener.Close()
-	options := web.Options{Token: o.token, Demo: o.demo}
+	options := web.Options{Token: o.token, Demo: o.demo, Settings: o.settings}
 	if o.demo {
 		d, err := demo.Start(ctx)
 		if err != nil {
 			return err
 		}
 		defer d.Close()
+		options.Settings = func(string) (engine.Settings, error) { return d.Settings, nil }
 		options.Root = d.Engine.Project
 		a.err.line("This is a demo with scripted data. Your own history is left alone.")
 		return a.serveDashboard(ctx, web.New(d.Engine, d.Store, options), listener, o)

@@ -26,6 +26,18 @@ type Note struct {
 	UpdatedAt time.Time
 }
 
+// Quote returns the words that the note is on, if it is on any.
+func (n Note) Quote() string {
+	switch {
+	case n.Span != nil:
+		return n.Span.Quote
+	case n.Lines != nil:
+		return n.Lines.Quote
+	default:
+		return ""
+	}
+}
+
 // Lines is a passage of a revision's file.
 type Lines struct {
 	File  string `json:"file"`

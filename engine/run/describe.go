@@ -3,12 +3,61 @@ package run
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"lens/engine/eval"
 	"lens/internal/words"
 )
 
-// Shape describes the plan's size, as in "4 cases × 2 arms × 3 repeats = 24 trials".
-func (p *Plan) Shape() string {
+// Facts describes the plan for whoever must agree to it, as names and values.
+func (p *Plan) Facts() [][2]string {
+	r := p.Run
+	var facts [][2]string
+	add := func(name, value string) {
+		if value != "" {
+			facts = append(facts, [2]string{name, value})
+		}
+	}
+	add("agent", agentWords(r.Setup))
+	add("it may", p.Permitted)
+	add("checks", p.Commands())
+	if judge := r.Judge; strings.Contains(judge.Endpoint, "://") {
+		add("judge", judge.Model+" at "+judge.Endpoint)
+	} else if judge.Model != "" {
+		add("judge", agentWords(eval.Setup{Agent: judge.Endpoint, Model: judge.Model}))
+	}
+	add("trials", p.shape())
+	add("to do", p.work())
+	add("cost", p.Cost())
+	for _, c := range r.Cases {
+		if c.Skipped != "" {
+			add("skipped", words.Quote(c.Title())+" "+c.Skipped)
+		}
+	}
+	for _, w := range r.Warnings {
+		if w.Code == "scripts-not-run" {
+			add("scripts", w.Message)
+		}
+	}
+	return facts
+}
+
+func agentWords(s eval.Setup) string {
+	text := s.Agent
+	if s.Agent != "openai" && s.Agent != "manual" {
+		text = strings.TrimSpace(text + " " + s.AgentVersion)
+	}
+	if s.Model != s.Agent {
+		text += ", model " + s.Model
+	}
+	if s.Endpoint != "" {
+		text += " at " + s.Endpoint
+	}
+	return text
+}
+
+// shape describes the plan's size, as in "4 cases × 2 arms × 3 repeats = 24 trials".
+func (p *Plan) shape() string {
 	var repeats []int
 	inEveryArm := 0
 	for _, c := range p.Run.Cases {
@@ -30,8 +79,8 @@ func (p *Plan) Shape() string {
 	return fmt.Sprintf("%s × %s × %s = %s", cases, arms, each, trials)
 }
 
-// Work describes what is left to do and what is cached.
-func (p *Plan) Work() string {
+// work describes what is left to do and what is cached.
+func (p *Plan) work() string {
 	work := words.Count(p.Trials-p.Cached, "trial") + " to run"
 	if p.Judgings > 0 {
 		work += fmt.Sprintf(", %s to judge", words.Number(p.Judgings))

@@ -53,11 +53,36 @@ func (p *Plan) Execute(ctx context.Context, h History, options Options) error {
 	if err := h.StartRun(ctx, p.Run); err != nil {
 		return err
 	}
-	err := x.work(ctx)
+	working, stop := context.WithCancel(ctx)
+	defer stop()
+	go x.watchForStop(working, stop)
+	err := x.work(working)
 	if p.Run.Status = eval.Done; err != nil {
 		p.Run.Status = eval.Stopped
 	}
+	if err != nil && !errors.Is(err, context.Canceled) {
+		p.Run.Warnings = append(slices.Clip(p.Run.Warnings), eval.Warning{Code: "stopped", Message: "The run stopped: " + err.Error()})
+	}
 	return cmp.Or(h.EndRun(ctx, p.Run), err)
+}
+
+// stopPoll is how soon a run notices that the dashboard, in whatever process, has asked it to stop.
+const stopPoll = 400 * time.Millisecond
+
+func (x *execution) watchForStop(ctx context.Context, stop func()) {
+	tick := time.NewTicker(stopPoll)
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+			// A history that cannot be read will stop the run at its next write.
+			if asked, _ := x.history.StopAsked(ctx, x.Run.ID); asked {
+				stop()
+			}
+		}
+	}
 }
 
 func (x *execution) work(ctx context.Context) error {

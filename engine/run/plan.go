@@ -21,6 +21,7 @@ type History interface {
 
 	StartRun(ctx context.Context, run *eval.Run) error
 	Enter(ctx context.Context, runID int64, entries ...eval.Entry) error
+	StopAsked(ctx context.Context, runID int64) (bool, error)
 	EndRun(ctx context.Context, run *eval.Run) error
 	AddVerdicts(ctx context.Context, trialID string, verdicts []eval.Verdict) error
 	Regrade(ctx context.Context, run *eval.Run, entries []eval.Entry) error

@@ -1,5 +1,9 @@
 // Lighting up a verdict's evidence in the transcripts.
 
+function unfold(mark) {
+  for (let fold = mark.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+}
+
 // lightCheck lights a check's evidence in both trials, and returns the mark to look at first.
 function lightCheck(row, preferred) {
   $$(".focused, mark.lit").forEach((element) => element.classList.remove("focused", "lit"));
@@ -8,7 +12,7 @@ function lightCheck(row, preferred) {
   const marksOf = (id) => $$(`mark[data-marks~="${id}"]`);
   for (const mark of ids.flatMap(marksOf)) {
     mark.classList.add("lit");
-    for (let fold = mark.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+    unfold(mark);
   }
   return marksOf(preferred ?? ids.at(-1))[0];
 }

@@ -52,7 +52,7 @@ CREATE INDEX trials_by_key ON trials (key, created_at) WHERE key != '' AND error
 
 -- Apart from trials, so that totals never page through transcripts.
 CREATE TABLE works (
-  id       INTEGER PRIMARY KEY,
+  id       INTEGER PRIMARY KEY AUTOINCREMENT,
   trial_id TEXT NOT NULL UNIQUE REFERENCES trials ON DELETE CASCADE,
   body     TEXT NOT NULL -- JSON
 );
@@ -88,6 +88,7 @@ CREATE TABLE runs (
   warnings   TEXT NOT NULL, -- JSON
   started_at INTEGER NOT NULL,
   ended_at   INTEGER NOT NULL,
+  stop_asked INTEGER NOT NULL DEFAULT 0,
   edition    INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX runs_by_skill ON runs (skill_id);
@@ -171,4 +172,22 @@ CREATE TABLE reviewed (
   run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
   case_key TEXT NOT NULL,
   PRIMARY KEY (run_id, case_key)
+) WITHOUT ROWID;
+
+-- The better of two answers, chosen blind by the reviewer or by a judge.
+CREATE TABLE picks (
+  pair       TEXT NOT NULL, -- a hash of the two trials' ids
+  judge      TEXT NOT NULL, -- empty for the reviewer
+  winner     TEXT NOT NULL, -- a trial's id; empty for a tie
+  split      INTEGER NOT NULL,
+  reason     TEXT NOT NULL,
+  created_at INTEGER NOT NULL,
+  PRIMARY KEY (pair, judge)
+) WITHOUT ROWID;
+
+-- An index of transcripts, produced files and verdicts, filled on demand; see search.go.
+CREATE VIRTUAL TABLE search USING fts5 (text, content = '', detail = none, columnsize = 0, tokenize = trigram);
+CREATE TABLE searched (
+  source  TEXT PRIMARY KEY,
+  last_id INTEGER NOT NULL
 ) WITHOUT ROWID;

@@ -1,0 +1,10 @@
+package eval
+
+// Pick is the better of two answers, chosen without knowing their arms. It never changes a score.
+type Pick struct {
+	Pair   string // names the two trials, in either order
+	Judge  string // empty for the reviewer
+	Winner string // a trial's id; empty for a tie
+	Split  bool   // the judge chose differently in the two orders, which counts as a tie
+	Reason string
+}

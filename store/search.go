@@ -1,0 +1,103 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+
+	"lens/engine/eval"
+)
+
+// The index holds which runs of three characters each trial and verdict has, and no text. So it is
+// small, finds parts of words in any script, and only narrows a search: the caller checks each candidate.
+// It is filled when first needed, which keeps its cost out of runs and imports.
+
+// indexBatch keeps each write short, so that a run is never held up for long.
+const indexBatch = 200
+
+// indexed gives each source's text under its id. Trials take the even numbers of the index and verdicts the odd.
+var indexed = map[string]string{
+	"works": `SELECT 2 * w.id, concat_ws(char(10),
+		(SELECT group_concat(concat_ws(' ', p.value ->> 'tool', p.value ->> 'text'), char(10)) FROM json_each(w.body, '$.transcript') p
+			WHERE p.value ->> 'kind' != 'system'),
+		(SELECT group_concat(CAST(data AS TEXT), char(10)) FROM json_each(w.body, '$.files') f JOIN blobs ON hash = f.value ->> 'hash'
+			WHERE f.value ->> 'size' <= 1000000 AND NOT instr(data, x'00')))
+		FROM works w WHERE w.id > ?1 AND w.id <= ?2`,
+	"verdicts": `SELECT 2 * id + 1, reason FROM verdicts WHERE id > ?1 AND id <= ?2`,
+}
+
+// Index brings the search index up to date.
+func (s *Store) Index(ctx context.Context) error {
+	for source, query := range indexed {
+		behind := `SELECT coalesce((SELECT last_id FROM searched WHERE source = ?), 0) AS done, coalesce(max(id), 0) AS newest FROM ` + source
+		type position struct{ Done, Newest int64 }
+		for ctx.Err() == nil {
+			at, err := all(ctx, s, same[position], behind, source)
+			if err != nil {
+				return err
+			}
+			if at[0].Done >= at[0].Newest {
+				break
+			}
+			err = s.write(ctx, func(tx *sqlx.Tx) error {
+				var p position // again, since another process may be indexing too
+				if err := tx.Get(&p, behind, source); err != nil || p.Done >= p.Newest {
+					return err
+				}
+				_, err := tx.Exec(`INSERT INTO search (rowid, text) `+query+`; INSERT OR REPLACE INTO searched VALUES (?3, ?2)`,
+					p.Done, min(p.Done+indexBatch, p.Newest), source)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// Candidate is a trial, or a verdict on one, that may hold what is searched for, in the newest run that uses it.
+type Candidate struct {
+	TrialID   string `db:"trial_id"`
+	VerdictID int64  `db:"verdict_id"`
+	RunID     int64  `db:"run_id"`
+	Arm       string
+	Repeat    int
+	Case      eval.Case
+}
+
+// Search returns candidates for all the terms, newest first, after skipping some. Terms of under three
+// characters do not narrow it.
+func (s *Store) Search(ctx context.Context, terms []string, verdicts bool, skip, most int) ([]Candidate, error) {
+	source := `SELECT id, trial_id, 0 AS verdict_id FROM works`
+	if verdicts {
+		source = `SELECT id, trial_id, id AS verdict_id FROM verdicts`
+	}
+	match := trigrams(terms)
+	if match != "" {
+		source += ` WHERE id IN (SELECT rowid / 2 FROM search WHERE search MATCH ?3 AND rowid % 2 = ?4)`
+	}
+	type row struct {
+		Candidate
+		Body jsonOf[eval.Case]
+	}
+	return all(ctx, s, func(r row) Candidate { r.Case = r.Body.V; return r.Candidate }, `
+		SELECT found.trial_id, verdict_id, r.run_id, arm, repeat, c.body FROM (`+source+`) found
+		CROSS JOIN results r ON r.trial_id = found.trial_id AND r.run_id = (SELECT max(run_id) FROM results WHERE trial_id = found.trial_id)
+		CROSS JOIN run_cases rc ON rc.run_id = r.run_id AND rc.key = r.case_key CROSS JOIN cases c ON c.hash = rc.case_hash
+		ORDER BY found.id DESC LIMIT ?1 OFFSET ?2`, most, skip, match, verdicts)
+}
+
+// trigrams quotes each run of three characters, so that nothing a user types is read as query syntax.
+func trigrams(terms []string) string {
+	var quoted []string
+	for _, term := range terms {
+		for runes := []rune(strings.ReplaceAll(term, "\x00", "")); len(runes) >= 3; runes = runes[1:] {
+			quoted = append(quoted, `"`+strings.ReplaceAll(string(runes[:3]), `"`, `""`)+`"`)
+		}
+	}
+	slices.Sort(quoted)
+	return strings.Join(slices.Compact(quoted), " AND ")
+}

@@ -1,0 +1,183 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"lens/engine"
+	"lens/engine/eval"
+	"lens/engine/run"
+	"lens/internal/link"
+	"lens/views"
+)
+
+// Each page that spends or writes has one handler for GET and POST. It works out the proposal anew, and
+// carries it out only if the request says "do" and names that very proposal as the one it saw.
+
+func agreed(c echo.Context, p *views.Proposal) bool {
+	if c.Request().Method != http.MethodPost || c.FormValue("do") == "" {
+		return false
+	}
+	p.Changed = c.FormValue("seen") != p.Seen()
+	return !p.Changed
+}
+
+func (s *Server) settings(skill eval.Skill) (engine.Settings, error) {
+	if s.options.Settings == nil {
+		return engine.DefaultSettings(), nil
+	}
+	return s.options.Settings(s.engine.Dir(skill))
+}
+
+// offer shows the plan that makePlan gives, or carries it out.
+func (s *Server) offer(c echo.Context, title string, p views.PlanPage, makePlan func(engine.Settings) (*engine.Plan, error)) error {
+	settings, err := s.settings(p.Skill)
+	if err == nil {
+		p.Plan, err = makePlan(settings)
+	}
+	if err != nil {
+		p.Plan = nil
+	} else if agreed(c, &p.Proposal) {
+		var next string
+		if next, err = s.carryOut(c.Request().Context(), p.Plan, p.Back); err == nil {
+			return c.Redirect(http.StatusSeeOther, next)
+		}
+	}
+	if err != nil {
+		p.Problem = err.Error()
+	}
+	p.Address = c.Request().URL.RequestURI()
+	if p.Frame, err = s.skillFrame(c, title, p.Skill); err != nil {
+		return err
+	}
+	return render(c, views.Plan(p))
+}
+
+// carryOut starts a run and returns its page, where it can be watched. A regrading has nothing to watch,
+// so that is waited for, and leads back.
+func (s *Server) carryOut(ctx context.Context, plan *engine.Plan, back string) (next string, err error) {
+	if plan.Regrades() {
+		outcome, err := s.engine.Execute(ctx, plan, nil)
+		if err != nil {
+			return "", err
+		}
+		return back, outcome.Stopped
+	}
+	started, failed := make(chan int64, 1), make(chan error, 1)
+	s.runs.Go(func() {
+		// Once it has started, whatever stops the run is stored with it, for its page to show.
+		_, err := s.engine.Execute(s.lifetime, plan, func(p run.Progress) {
+			select {
+			case started <- p.Run.ID:
+			default:
+			}
+		})
+		failed <- err
+	})
+	select {
+	case id := <-started:
+		return link.Run(id), nil
+	case err := <-failed:
+		if len(started) > 0 {
+			return link.Run(<-started), nil
+		}
+		return "", errors.Join(errors.New("the run did not start"), err)
+	}
+}
+
+func (s *Server) planRun(c echo.Context) error {
+	ctx := c.Request().Context()
+	subject, err := s.skill(c)
+	if err != nil {
+		return err
+	}
+	revisions, err := s.store.Revisions(ctx, subject.ID)
+	if err != nil {
+		return err
+	}
+	r := engine.Request{Skill: subject, Baseline: c.FormValue("baseline"), Repeat: number(c.FormValue("repeat"), 0), Fresh: c.FormValue("fresh") != ""}
+	p := views.PlanPage{Skill: subject, Button: "Start the run", Back: link.Skill(subject.ID), Request: &r}
+	p.Baselines = append([]eval.Revision{{}}, slices.DeleteFunc(revisions, func(r eval.Revision) bool { return r.Number == 0 })...)
+	return s.offer(c, "Run "+subject.Name, p, func(settings engine.Settings) (*engine.Plan, error) {
+		return s.engine.PlanRequest(ctx, settings, r)
+	})
+}
+
+func (s *Server) planResume(c echo.Context) error {
+	stopped, err := s.run(c)
+	if err != nil {
+		return err
+	}
+	p := views.PlanPage{Skill: stopped.Skill, Button: "Resume", Back: link.Run(stopped.ID)}
+	return s.offer(c, "Resume "+views.RunName(stopped), p, func(settings engine.Settings) (*engine.Plan, error) {
+		return s.engine.PlanResuming(c.Request().Context(), settings, stopped.ID)
+	})
+}
+
+// planMore asks for the repeats that the hint names, of the cases that were compared and no others.
+func (s *Server) planMore(c echo.Context) error {
+	review, err := s.review(c)
+	if err != nil {
+		return err
+	}
+	compared := review.Run
+	if review.Comparison == nil || review.Comparison.Hint.Repeats == 0 || compared.Source != nil {
+		return notFound("more repeats would not change what this comparison says")
+	}
+	r := engine.Request{
+		Skill: compared.Skill, Repeat: review.Comparison.Hint.Repeats,
+		Candidate: compared.Arm(eval.Candidate).Revision.Name(), Baseline: compared.Arm(eval.Baseline).Revision.Name(),
+	}
+	for _, found := range review.Cases {
+		if found.Delta != nil {
+			r.Cases, r.Like = append(r.Cases, found.Key), max(r.Like, runOf(found))
+		}
+	}
+	p := views.PlanPage{Skill: compared.Skill, Button: "Start the run", Back: link.Page(compared)}
+	return s.offer(c, "Run more repeats", p, func(settings engine.Settings) (*engine.Plan, error) {
+		return s.engine.PlanRequest(c.Request().Context(), settings, r)
+	})
+}
+
+// planGrade grades a run again or, for a comparison, the runs on both its sides, with the newest one's judge.
+func (s *Server) planGrade(c echo.Context) error {
+	review, err := s.review(c)
+	if err != nil {
+		return err
+	}
+	var ids []int64
+	for _, found := range review.Cases {
+		for _, r := range found.Results {
+			ids = append(ids, r.RunID)
+		}
+	}
+	p := views.PlanPage{Skill: review.Run.Skill, Button: "Grade again", Back: link.Page(review.Run)}
+	return s.offer(c, "Grade again", p, func(settings engine.Settings) (*engine.Plan, error) {
+		return s.engine.PlanGrading(c.Request().Context(), settings, newestFirst(ids)...)
+	})
+}
+
+func newestFirst(ids []int64) []int64 {
+	slices.Sort(ids)
+	slices.Reverse(ids)
+	return slices.Compact(ids)
+}
+
+func (s *Server) showUnrun(c echo.Context) error {
+	subject, err := s.skill(c)
+	if err != nil {
+		return err
+	}
+	unrun, err := s.engine.Unrun(c.Request().Context(), subject)
+	if err != nil {
+		return err
+	}
+	if !unrun {
+		return c.NoContent(http.StatusNoContent)
+	}
+	return render(c, views.Unrun(subject.ID))
+}

@@ -1,0 +1,78 @@
+package web
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"lens/engine/eval"
+	"lens/internal/words"
+)
+
+// query is what a reviewer searches for: words and quoted phrases, all of which must be there.
+type query struct {
+	text     string
+	terms    []string
+	patterns []*regexp.Regexp
+}
+
+const (
+	maxQuery   = 200 // characters
+	maxMatches = 20  // of one term in one text
+)
+
+var queryTerm = regexp.MustCompile(`"([^"]+)"|(\S+)`)
+
+func parseQuery(text string) query {
+	q := query{text: words.Clip(strings.ReplaceAll(text, "\x00", ""), maxQuery)}
+	for _, m := range queryTerm.FindAllStringSubmatch(q.text, -1) {
+		if term := strings.TrimSpace(m[1] + m[2]); term != "" {
+			// The index sees a phrase as its words, since a line may break between them.
+			q.terms = append(q.terms, strings.Fields(term)...)
+			q.patterns = append(q.patterns, regexp.MustCompile(`(?i)`+strings.ReplaceAll(regexp.QuoteMeta(term), " ", `\s+`)))
+		}
+	}
+	return q
+}
+
+// inAll reports whether every term is in one text or another.
+func (q query) inAll(texts ...string) bool {
+	return !slices.ContainsFunc(q.patterns, func(p *regexp.Regexp) bool { return !slices.ContainsFunc(texts, p.MatchString) })
+}
+
+// find returns where any term is in text, in order.
+func (q query) find(text string) [][2]int {
+	var found [][2]int
+	for _, p := range q.patterns {
+		for _, at := range p.FindAllStringIndex(text, maxMatches) {
+			found = append(found, [2]int{at[0], at[1]})
+		}
+	}
+	slices.SortFunc(found, func(a, b [2]int) int { return cmp.Compare(a[0], b[0]) })
+	return found
+}
+
+// spans returns where any term is in a trial whose files are loaded.
+func (q query) spans(work eval.Work) []eval.Span {
+	var spans []eval.Span
+	for i, part := range work.Transcript {
+		for _, at := range q.find(searchable(part)) {
+			spans = append(spans, eval.Span{Part: i, Start: at[0], End: at[1]})
+		}
+	}
+	for _, f := range work.Files {
+		for _, at := range q.find(string(f.Data)) {
+			spans = append(spans, eval.Span{File: f.Path, Start: at[0], End: at[1]})
+		}
+	}
+	return spans
+}
+
+// searchable leaves out the system prompt, which would match in every trial of a revision.
+func searchable(part eval.Part) string {
+	if part.Kind == eval.PartSystem {
+		return ""
+	}
+	return part.Text
+}
