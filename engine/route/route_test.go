@@ -19,7 +19,7 @@ import (
 
 func TestTerms(t *testing.T) {
 	for text, want := range map[string]string{
-		"testing tests tested committing class classes cases uses used using":   "test test test commit clas clas case use used using",
+		"testing tests tested committing class classes cases uses used using":   "test test test commit clas clas case use used using", //nolint:misspell // these are stems
 		"simplify simplifies architectural architecture automatically":          "simplifi simplifi architectur architectur automatic",
 		"install skills analysis query queries keys deployed":                   "instal skil analysi queri queri key deploi",
 		"Why isn't my CI/CD pipeline re-running the Go tests?":                  "why isn pipelin runn test",

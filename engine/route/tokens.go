@@ -41,7 +41,7 @@ func stem(word string) string {
 	if len(word) >= 5 {
 		word = strings.TrimSuffix(word, "e")
 	}
-	if n := len(word); n >= 5 && word[n-1] == word[n-2] && !strings.Contains("aeiou", word[n-1:]) {
+	if n := len(word); n >= 5 && word[n-1] == word[n-2] && !strings.ContainsAny(word[n-1:], "aeiou") {
 		word = word[:n-1]
 	}
 	if n := len(word); n >= 4 && word[n-1] == 'y' {
