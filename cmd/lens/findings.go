@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,15 +23,23 @@ type check struct {
 	format  *format
 	exclude []string
 	strict  bool
-	// ballast is never touched, so it takes no memory, and it puts off collecting a heap that is nearly all in use.
-	ballast []byte
 }
 
 func checkFlags(cmd *cobra.Command) *check {
 	c := &check{format: formatFlag(cmd, formatGitHub)}
 	cmd.Flags().StringArrayVar(&c.exclude, "exclude", nil, "leave out the paths that match this `GLOB`; may be repeated")
-	cmd.PreRun = func(*cobra.Command, []string) { c.ballast = make([]byte, 32<<20) }
+	cmd.PreRun = func(*cobra.Command, []string) { putOffCollecting() }
 	return c
+}
+
+// putOffCollecting lets the heap reach 96 MiB before the first collection. These commands keep
+// nearly all that they allocate, so earlier ones would only cost time.
+func putOffCollecting() {
+	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(96<<20)
+	runtime.AddCleanup(new([64]byte), func(struct{}) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}, struct{}{})
 }
 
 func (c *check) strictFlag(cmd *cobra.Command) {

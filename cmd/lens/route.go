@@ -41,9 +41,9 @@ committed baseline. Skills compete with all others in their project, whatever PA
 		if err != nil {
 			return err
 		}
-		artifacts := slices.DeleteFunc(slices.Clone(inv.Artifacts), func(a *skill.Artifact) bool { return covers != nil && !covers(a.Path) })
+		artifacts := concerned(inv, covers)
 		switch {
-		case len(artifacts) == 0 && !slices.ContainsFunc(inv.Triggers, func(t inventory.Triggers) bool { return covers != nil && covers(t.Path) }):
+		case len(artifacts) == 0:
 			return nothingAt(pathIn(args))
 		case cmd.Flags().Changed("prompt"):
 			return a.rank(c.format, report.Rank(inv.Artifacts, prompt))
@@ -71,6 +71,18 @@ committed baseline. Skills compete with all others in their project, whatever PA
 		return a.conclude(c, routed, routed.Checked, func() { a.out.routed(routed) })
 	}
 	return cmd
+}
+
+// concerned returns the artifacts that covers picks, or whose triggers it picks. Nil picks them all.
+func concerned(inv *inventory.Inventory, covers func(path string) bool) []*skill.Artifact {
+	if covers == nil {
+		return inv.Artifacts
+	}
+	tested := map[*skill.Artifact]bool{}
+	for _, set := range inv.Triggers {
+		tested[set.Artifact] = tested[set.Artifact] || covers(set.Path)
+	}
+	return slices.DeleteFunc(slices.Clone(inv.Artifacts), func(a *skill.Artifact) bool { return !tested[a] && !covers(a.Path) })
 }
 
 func (p *printer) routed(r *report.Routed) {

@@ -15,8 +15,8 @@ import (
 	"lens/internal/demo"
 )
 
-// lensIn is the program, as TestMain puts it on the path.
-func lensIn(t *testing.T, dir string, args ...string) *exec.Cmd {
+// lensProcess is the program, as TestMain puts it on the path.
+func lensProcess(t *testing.T, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), "lens", args...)
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH")}
 	return cmd
@@ -79,7 +79,7 @@ func TestAnAgentWorksFromAReviewOverStdio(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { d.Close() })
-	c := connectMCP(t, &mcp.CommandTransport{Command: lensIn(t, d.Engine.Project, "serve", "--db", d.Store.Path())})
+	c := connectMCP(t, &mcp.CommandTransport{Command: lensProcess(t, d.Engine.Project, "serve", "--db", d.Store.Path())})
 
 	for tool, err := range c.Tools(t.Context(), nil) {
 		if err != nil || !tool.Annotations.ReadOnlyHint {
@@ -112,7 +112,7 @@ func TestSkillsAreDisclosedAStepAtATimeOverHTTP(t *testing.T) {
 		"pdf/SKILL.md": "---\nname: pdf\ndescription: Fills forms.\n---\nTick the boxes.\n", "pdf/references/long.md": "x" + long, "pdf/assets/a b.png": "\x89\x00",
 		"pdf/.env": "KEY=private", "pdf/evals/evals.json": "[]", "outside.txt": "private", "draft/SKILL.md": "---\nname: draft\ndescription: Not yet.\n---\n",
 	})
-	server := lensIn(t, dir, "serve", "--port", "0", "--exclude", "draft")
+	server := lensProcess(t, dir, "serve", "--port", "0", "--exclude", "draft")
 	stdout, _ := server.StdoutPipe()
 	if err := server.Start(); err != nil {
 		t.Fatal(err)

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -48,7 +50,17 @@ func defaultConfig() Config {
 
 func readConfig(dir string) (Config, error) {
 	c, path := defaultConfig(), filepath.Join(dir, configFile)
-	if err := ReadJSON(path, &c); errors.Is(err, fs.ErrNotExist) {
+	// These hide the Config's own, so that 3, 3.0 and "3" are all read.
+	file := struct {
+		*Config
+		TopK           json.RawMessage `json:"topK"`
+		CollisionWarn  json.RawMessage `json:"collisionWarn"`
+		CollisionError json.RawMessage `json:"collisionError"`
+		MinPositive    json.RawMessage `json:"minPositive"`
+		MinNegative    json.RawMessage `json:"minNegative"`
+		MinEvals       json.RawMessage `json:"minEvals"`
+	}{Config: &c}
+	if err := ReadJSON(path, &file); errors.Is(err, fs.ErrNotExist) {
 		return c, nil
 	} else if err != nil {
 		return c, err
@@ -60,8 +72,17 @@ func readConfig(dir string) (Config, error) {
 			faults = append(faults, eval.Problem{Path: path, Message: message})
 		}
 	}
-	need(c.TopK >= 1, "topK must be 1 or more")
-	need(min(c.CollisionWarn, c.CollisionError) > 0, "collisionWarn and collisionError must be above 0, as in 0.5")
+	whole := func(key string, raw json.RawMessage, into *int, least float64) {
+		n := number(raw, float64(*into))
+		need(n >= least && n == math.Trunc(n), fmt.Sprintf("%s must be a whole number from %g", key, least))
+		*into = int(min(n, math.MaxInt32))
+	}
+	whole("topK", file.TopK, &c.TopK, 1)
+	whole("minPositive", file.MinPositive, &c.MinPositive, 0)
+	whole("minNegative", file.MinNegative, &c.MinNegative, 0)
+	whole("minEvals", file.MinEvals, &c.MinEvals, 0)
+	c.CollisionWarn, c.CollisionError = number(file.CollisionWarn, c.CollisionWarn), number(file.CollisionError, c.CollisionError)
+	need(c.CollisionWarn > 0 && c.CollisionWarn <= 1 && c.CollisionError > 0, "collisionWarn and collisionError must be shares above 0, as in 0.5")
 	need(filepath.IsLocal(c.BaselineFile) && strings.HasSuffix(c.BaselineFile, ".json"), "baselineFile must be a .json file inside the project")
 	need(filepath.IsLocal(c.CasesDir), "casesDir must be a folder inside the project")
 	for _, kind := range c.CoverageKinds {
@@ -71,6 +92,17 @@ func readConfig(dir string) (Config, error) {
 		return c, faults
 	}
 	return c, nil
+}
+
+// number reads a value that may be missing or in quotes. What is no number is NaN.
+func number(raw json.RawMessage, otherwise float64) float64 {
+	if raw == nil || string(raw) == "null" {
+		return otherwise
+	}
+	if n, err := strconv.ParseFloat(strings.Trim(string(raw), `" `), 64); err == nil {
+		return n
+	}
+	return math.NaN()
 }
 
 // ReadJSON reads a JSON file as people save it. A missing file is fs.ErrNotExist, and any other
@@ -102,7 +134,7 @@ func ReadJSON(path string, into any) error {
 	lineAt := func(offset int64) int { return strings.Count(text[:min(int(offset), len(text))], "\n") + 1 }
 	if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return eval.Problem{Path: path, Line: lineAt(bad.Offset), Message: fmt.Sprintf("%s must be %s, not a JSON %s",
-			strings.TrimSpace("the value "+bad.Field), jsonName(bad.Type.Kind().String()), bad.Value)}
+			strings.TrimSpace("the value "+strings.TrimPrefix(bad.Field, "Config.")), jsonName(bad.Type.Kind().String()), bad.Value)}
 	} else if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return eval.Problem{Path: path, Line: lineAt(bad.Offset), Message: "is not valid JSON: " + bad.Error()}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"lens/engine/eval"
 	"lens/engine/internal/glob"
@@ -186,15 +188,17 @@ func (r *Report) set(set inventory.Triggers) {
 	}
 }
 
-// mostlyOtherScript reports whether text is mainly in letters that Terms drops.
+// mostlyOtherScript reports whether text is mainly in a script that Terms drops whole.
 func mostlyOtherScript(text string) bool {
-	other := 0
-	for i := range len(text) {
-		if text[i] >= 0x80 {
-			other++
+	other, latin := 0, 0
+	for _, r := range text {
+		if unicode.Is(unicode.Latin, r) {
+			latin++
+		} else if unicode.IsLetter(r) {
+			other += utf8.RuneLen(r) // the longer a letter's code, the more of a word it tends to be
 		}
 	}
-	return other*2 > len(text)
+	return other > latin
 }
 
 func (r *Report) tooFew(set inventory.Triggers) miss {

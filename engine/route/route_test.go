@@ -104,7 +104,7 @@ func described(name, description string) string {
 
 func project(t *testing.T, file, triggers string) string {
 	return testdir.New(t, testdir.Files{
-		"skills-evals.config.json": `{"minPositive": 0, "minNegative": 0, "minEvals": 0, "coverageKinds": []}`,
+		"skills-evals.config.json": `{"minPositive": "0", "minNegative": 0.0, "minEvals": 0, "coverageKinds": []}`,
 		"skills/commits/SKILL.md":  described("commits", "Writes commit messages from a staged diff"),
 		"skills/review/SKILL.md":   described("review", "Reviews a diff for bugs"),
 		".cursor/rules/api.mdc":    "---\nglobs: *.ts, src/api/**\n---\nRule.\n",

@@ -46,8 +46,9 @@ type Fault struct {
 const maxTriggers = 10_000 // for one artifact in one file
 
 var (
-	queryKeys = []string{"query", "prompt", "question", "input"}
-	wantKeys  = []string{"should_trigger", "expected_trigger"}
+	queryKeys  = []string{"query", "prompt", "question", "input"}
+	wantKeys   = []string{"should_trigger", "expected_trigger"}
+	resultKeys = []string{"trigger_rate", "did_trigger"}
 	// queryListKeys hold entries that each say whether they should trigger.
 	queryListKeys = slices.Concat([]string{"queries", "triggers"}, listKeys)
 )
@@ -63,10 +64,12 @@ func isTriggerName(name string) bool {
 func (r *reader) readTriggers() []TriggerSet {
 	// A reader of its own keeps these faults apart from those of the cases.
 	t, top := &reader{search: r.search, source: r.source}, r.top
+	meant := r.inCases || isTriggerName(filepath.Base(r.path)) && !r.stray
 	switch {
-	case r.unparsed != nil && len(r.errors) == 0 && isTriggerName(filepath.Base(r.path)) && !r.stray:
+	case r.unparsed != nil && meant:
 		set := t.beginSet(&node{line: r.unparsed.Line}, nil)
 		t.report(r.unparsed)
+		r.errors = nil // said once is enough
 		return []TriggerSet{t.finishSet(set, "case/invalid-json")}
 	case r.dialect == skillsEvals:
 		return []TriggerSet{t.lexicalSet(top)}
@@ -77,6 +80,9 @@ func (r *reader) readTriggers() []TriggerSet {
 	if top.is(list) && top.some("queries") {
 		groups = top.items
 	}
+	if top.some(resultKeys...) || cmp.Or(top.get("results"), top.get(queryListKeys...)).some(resultKeys...) {
+		return nil
+	}
 	var sets []TriggerSet
 	for _, group := range groups {
 		queries, positive, negative := cmp.Or(group.get(queryListKeys...), group), group.get("should_trigger_prompts"), group.get("should_not_trigger_prompts")
@@ -86,7 +92,7 @@ func (r *reader) readTriggers() []TriggerSet {
 		if !queries.some(wantKeys...) && (!queries.is(list) || !queries.some("query") || !isTriggerName(filepath.Base(r.path))) {
 			queries = nil
 		}
-		if queries == nil && positive == nil && negative == nil || queries.some("trigger_rate", "did_trigger") {
+		if queries == nil && positive == nil && negative == nil {
 			continue
 		}
 		set := t.beginSet(group, group.get("skill", "skill_name"))
@@ -94,6 +100,11 @@ func (r *reader) readTriggers() []TriggerSet {
 		t.addTriggers(&set, positive, new(true))
 		t.addTriggers(&set, negative, new(false))
 		sets = append(sets, t.finishSet(set, "case/bad-trigger"))
+	}
+	if sets == nil && meant && len(r.errors) == 0 {
+		set := t.beginSet(top, nil)
+		t.errorf(top, `holds no triggers; list them as [{"query": "…", "should_trigger": true}]`)
+		return []TriggerSet{t.finishSet(set, "case/bad-trigger")}
 	}
 	return sets
 }
@@ -123,7 +134,7 @@ func (r *reader) lexicalSet(top *node) TriggerSet {
 	if set.Name = stem; name != nil {
 		set.Name = strings.TrimSpace(name.text)
 		// A nested AGENTS.md has a slash in its name, which no file's name can.
-		if set.Name != stem && !strings.Contains(set.Name, "/") && filepath.Base(r.dir()) != "evals" {
+		if !strings.EqualFold(set.Name, stem) && !strings.Contains(set.Name, "/") && filepath.Base(r.dir()) != "evals" {
 			r.errorf(name, "the file is about %s, but is called %s; rename it to %s.json", set.Name, stem, set.Name)
 			set = r.finishSet(set, "case/name-mismatch")
 		}

@@ -48,7 +48,10 @@ func TestTriggerFaultsLeaveTheCasesAlone(t *testing.T) {
 		{"skills/pdf/evals/triggers.json", "[\n{\"query\": \"a\", \"should_trigger\": \"maybe\"}]", "case/bad-trigger:2"},
 		{"skills/pdf/evals/triggers.json", "[\n\n{\"query\" \"a\"}]", "case/invalid-json:3"},
 		{"evals/cases/other.json", `{"artifact": "pdf", "trigger": {}}`, "case/name-mismatch:1"},
-		{"evals/cases/pdf.json", `{"artifact": "pdf", "trigger": {"posiive": [{"prompt": "a"}]}}`, "case/bad-trigger:1"},
+		{"evals/cases/pdf.json", `{"artifact": "pdf", "trigger": {"positives": [{"prompt": "a"}]}}`, "case/bad-trigger:1"},
+		{"evals/cases/pdf.json", "{\n\"artifact\" \"pdf\"}", "case/invalid-json:2"},
+		{"skills/pdf/evals/trigger_tests.yaml", "a: b\nc: d: e", "case/invalid-json:2"},
+		{"skills/pdf/evals/triggers.json", `["fill it"]`, "case/bad-trigger:1"},
 		{"infra/triggers.yaml", "a: {{ b }}: c", ""},
 		{"skills/pdf/evals/trigger-run.json", `[{"query": "a", "should_trigger": true, "trigger_rate": 1}]`, ""},
 	} {
