@@ -20,8 +20,11 @@ type owner struct {
 
 func (s *search) ownerAt(dir string) (owner, bool) {
 	file := s.disk.MainFile(dir)
+	if file == "" {
+		return owner{}, false
+	}
 	resolved, err := s.disk.Real(dir)
-	if file == "" || err != nil {
+	if err != nil {
 		return owner{}, false
 	}
 	o := owner{real: resolved, dir: cmp.Or(s.reached[resolved], resolved)}
@@ -35,6 +38,7 @@ func (s *search) ownerAt(dir string) (owner, bool) {
 			o.name = parsed.Name
 		}
 	}
+	s.names[o.dir] = o.name
 	return o, true
 }
 
@@ -90,6 +94,11 @@ func (r *reader) ownerOf(caseSkill *node) owner {
 	if r.otherKind {
 		return owner{name: name}
 	}
+	if name == "" && !r.inCases {
+		if o, ok := r.ownerAt(r.home); ok {
+			return o
+		}
+	}
 	near := r.ownersNear(r.home)
 	beside := -1
 	if r.disk.MainFile(r.home) != "" {
@@ -97,7 +106,7 @@ func (r *reader) ownerOf(caseSkill *node) owner {
 	}
 	found := r.named(cmp.Or(name, r.hint))
 	switch {
-	case beside >= 0 && (name == "" && !r.inCases || slices.Contains(found, near[beside])):
+	case beside >= 0 && slices.Contains(found, near[beside]):
 		return near[beside]
 	case len(found) == 1:
 		return found[0]

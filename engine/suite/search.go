@@ -88,10 +88,13 @@ func (s *search) walk(root string) []Problem {
 	}
 	for i, f := range folders {
 		isSkill := layout.MainFile(f.Files) != ""
-		if dir, err := s.disk.Real(f.Path); err == nil && isSkill {
-			s.reached[dir], s.covered[s.disk.Abs(f.Path)] = s.disk.Abs(f.Path), true
+		abs := s.disk.Abs(f.Path)
+		if isSkill {
+			if dir, err := s.disk.Real(abs); err == nil {
+				s.reached[dir], s.covered[abs] = abs, true
+			}
 		}
-		if !isSkill && (layout.IsEvals(filepath.Base(s.disk.Abs(f.Path))) || i == 0 && s.evalsAbove(s.disk.Abs(f.Path)) != "") {
+		if !isSkill && (layout.IsEvals(filepath.Base(abs)) || i == 0 && s.evalsAbove(abs) != "") {
 			s.evalsFolder(f.Path, 0, false)
 		} else {
 			s.plainFolder(f.Path, f.Files, false)

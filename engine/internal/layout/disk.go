@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,7 +13,7 @@ import (
 // since it never sees a later change.
 type Disk struct {
 	working  string
-	listings map[string]*listing // these three are by absolute path
+	listings map[string]*listing // these three are by absolute path; listings also by the path as it was given
 	resolved map[string]string
 	projects map[string]string
 	walked   walker // the last walk, which is often asked for again
@@ -41,19 +42,21 @@ func (d *Disk) Abs(path string) string {
 
 func (d *Disk) list(dir string) *listing {
 	l := d.listings[dir]
-	if l == nil {
-		dir = d.Abs(dir)
-		l = d.listings[dir]
+	if l != nil {
+		return l
 	}
+	given, dir := dir, d.Abs(dir)
+	l = d.listings[dir]
 	if l == nil {
 		l = &listing{}
-		l.entries, l.err = os.ReadDir(dir)
+		l.entries, l.err = os.ReadDir(cmp.Or(given, dir))
 		l.names = make([]string, len(l.entries))
 		for i, e := range l.entries {
 			l.names[i] = e.Name()
 		}
 		l.main, d.listings[dir] = MainFile(l.names), l
 	}
+	d.listings[given] = l
 	return l
 }
 

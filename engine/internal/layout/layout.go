@@ -51,10 +51,11 @@ func IsVersion(name string) bool { return version.MatchString(name) }
 
 // IsResults reports whether a folder, holding the given names, is an evaluation's output.
 func IsResults(name string, holds []string) bool {
-	if results.MatchString(name) {
+	// As in IsLitter, the patterns are spared the many names that lack their marks.
+	if hasAny(name, "iteration", "_skill", "snapshot", "optimized-", "skills-", ".") && results.MatchString(name) {
 		return true
 	}
-	return MainFile(holds) == "" && workspace.MatchString(name) && slices.ContainsFunc(holds, func(held string) bool {
+	return MainFile(holds) == "" && hasAny(name, "workspace", "benchmark", "results", "runs", "-eval") && workspace.MatchString(name) && slices.ContainsFunc(holds, func(held string) bool {
 		return results.MatchString(held) && !strings.HasPrefix(held, ".") && held != "skills-workspace" || held == "benchmark.json"
 	})
 }
