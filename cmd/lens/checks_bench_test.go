@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -44,13 +45,18 @@ func generatedSkills(b *testing.B, caseFiles bool) string {
 
 // BenchmarkFreeChecks reports the CPU time of the whole process, start-up included.
 func BenchmarkFreeChecks(b *testing.B) {
+	// The test binary would add its own start-up.
+	lens := filepath.Join(b.TempDir(), "lens.exe")
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", lens, ".").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
 	for _, layout := range []string{"case-files", "trigger-sets"} {
 		dir := generatedSkills(b, layout == "case-files")
 		for _, c := range [][2]string{{"validate", "1,000 skills"}, {"route", "of 5,000 triggers pass"}, {"lint", "1,000 skills"}} {
 			b.Run(c[0]+"/"+layout, func(b *testing.B) {
 				var cpu time.Duration
 				for b.Loop() {
-					cmd := exec.CommandContext(b.Context(), "lens", c[0])
+					cmd := exec.CommandContext(b.Context(), lens, c[0])
 					cmd.Dir = dir
 					if out, err := cmd.Output(); !strings.Contains(string(out), c[1]) {
 						b.Fatalf("%v: %.500s", err, out)
