@@ -220,8 +220,10 @@ func TestSearching(t *testing.T) {
 		b.See(".empty", "Nothing found")
 	}
 	b.Go("/search?q=GB")
-	b.Follow(".hits a", "Look further back")
 	b.See(".hits mark", "GB")
+	b.Go("/search?q=commits.txt&in=trials")
+	b.Follow(".hits a", "Look further back")
+	b.See(".hits mark", "commits.txt")
 }
 
 func TestBlindReview(t *testing.T) {
