@@ -68,6 +68,7 @@ func (e *Engine) arms(ctx context.Context, s *subject, baseline string) ([]run.A
 	for i := range slices.Backward(arms) {
 		if r := &arms[i].Revision; r.Hash != "" {
 			stored = numberRevision(stored, r)
+			arms[i].Skill.Kind, arms[i].Skill.Path = s.Kind, s.Path
 		}
 	}
 	return arms, nil
@@ -88,7 +89,7 @@ func numberRevision(stored []eval.Revision, r *eval.Revision) []eval.Revision {
 
 func (e *Engine) baselineContent(ctx context.Context, s *subject, baseline string, stored []eval.Revision, current string) (*skill.Skill, error) {
 	if ref, ok := strings.CutPrefix(baseline, baselineGit); ok {
-		return skill.ReadGit(ctx, s.dir, ref)
+		return s.atGit(ctx, ref)
 	}
 	if baseline == baselinePrevious {
 		var err error
@@ -96,7 +97,7 @@ func (e *Engine) baselineContent(ctx context.Context, s *subject, baseline strin
 			return nil, err
 		}
 		if baseline == "" {
-			return lastOtherInGit(ctx, s.dir, current)
+			return lastOtherInGit(ctx, s, current)
 		}
 	}
 	revision, err := findRevision(stored, baseline)
@@ -109,7 +110,7 @@ func (e *Engine) baselineContent(ctx context.Context, s *subject, baseline strin
 	if err := e.History.Fill(ctx, revision.Files); err != nil {
 		return nil, err
 	}
-	return skill.Parse(revision.Files, filepath.Base(s.dir))
+	return s.parse(revision.Files)
 }
 
 // lastOther names the revision that was run last, or else recorded last, other than the current one.
@@ -133,11 +134,15 @@ func (e *Engine) lastOther(ctx context.Context, skillID int64, stored []eval.Rev
 }
 
 // lastOtherInGit serves a fresh clone, as in CI, which has commits but no history.
-func lastOtherInGit(ctx context.Context, dir, current string) (*skill.Skill, error) {
+func lastOtherInGit(ctx context.Context, s *subject, current string) (*skill.Skill, error) {
+	dir, file := s.dir, "."
+	if s.Kind != eval.KindSkill {
+		dir, file = filepath.Split(s.dir)
+	}
 	// Outside a repository git fails and lists nothing, which the message below covers.
-	commits, _ := exec.CommandContext(ctx, "git", "-C", dir, "log", "-n", maxCommitsBack, "--format=%H", "--", ".").Output()
+	commits, _ := exec.CommandContext(ctx, "git", "-C", dir, "log", "-n", maxCommitsBack, "--format=%H", "--", file).Output()
 	for commit := range strings.FieldsSeq(string(commits)) {
-		if content, err := skill.ReadGit(ctx, dir, commit); err == nil && eval.NewRevision(content.Files).Hash != current {
+		if content, err := s.atGit(ctx, commit); err == nil && eval.NewRevision(content.Files).Hash != current {
 			return content, nil
 		}
 	}

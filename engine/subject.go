@@ -42,6 +42,10 @@ func (e *Engine) readSubjects(ctx context.Context, root string) (subjects []*sub
 	for _, s := range subjects {
 		byDir[s.dir] = s
 	}
+	single := len(subjects) == 1 && subjects[0].Kind != eval.KindSkill
+	if single {
+		root = suite.Top(filepath.Dir(subjects[0].dir))
+	}
 	suites, problems := suite.Find(root)
 	for _, p := range problems {
 		if len(faults) > 0 || slices.ContainsFunc(subjects, func(s *subject) bool { return p.Concerns(s.dir) }) {
@@ -53,13 +57,20 @@ func (e *Engine) readSubjects(ctx context.Context, root string) (subjects []*sub
 	for _, found := range suites {
 		var owners []*subject
 		for _, c := range found.Cases {
-			if s := byDir[c.SkillDir]; s != nil {
+			if !single && c.Artifact != "" && byDir[c.Artifact] == nil {
+				more, _, err := e.readSkills(ctx, c.Artifact)
+				if err != nil {
+					return nil, nil, err
+				}
+				subjects, byDir[c.Artifact] = append(subjects, more...), more[0]
+			}
+			if s := byDir[c.Subject()]; s != nil {
 				if s.cases = append(s.cases, c.Case); !slices.Contains(owners, s) {
 					owners = append(owners, s)
 				}
 			}
 		}
-		if len(owners) == 0 && len(found.Cases) > 0 {
+		if len(owners) == 0 && len(found.Cases) > 0 && !single {
 			notices = append(notices, found.Path+": no SKILL.md was found for these cases, so they are not run")
 		}
 		for _, s := range owners {
@@ -89,10 +100,10 @@ func (e *Engine) subjectsOfSuites(ctx context.Context, root string, noSkill erro
 	named := map[string]map[string]bool{}
 	for _, found := range suites {
 		for _, c := range found.Cases {
-			if named[c.SkillDir] == nil {
-				named[c.SkillDir] = map[string]bool{}
+			if named[c.Subject()] == nil {
+				named[c.Subject()] = map[string]bool{}
 			}
-			named[c.SkillDir][c.Key()] = true
+			named[c.Subject()][c.Key()] = true
 		}
 	}
 	if delete(named, ""); len(named) == 0 {
@@ -127,6 +138,10 @@ func (e *Engine) readSubject(ctx context.Context, known eval.Skill) (*subject, e
 func (e *Engine) readSkills(ctx context.Context, root string) (subjects []*subject, faults eval.Problems, err error) {
 	if _, err := realPath(root); err != nil {
 		return nil, nil, err
+	}
+	if a := artifactAt(root); a != nil {
+		s, err := e.readArtifact(ctx, a)
+		return []*subject{s}, nil, err
 	}
 	dirs, faults := skill.Find(root)
 	if len(dirs)+len(faults) == 0 {

@@ -25,7 +25,8 @@ var (
 func (r *reader) evalsSuite(f *fields, cases *node) {
 	if r.dialect == skillsEvals {
 		f.all("trigger", "invocation")
-		r.otherKind = cmp.Or(r.text(f.take("kind")), "skill") != "skill"
+		r.kind = eval.Kind(r.text(f.take("kind")))
+		r.otherKind = cmp.Or(r.kind, eval.KindSkill) != eval.KindSkill
 	}
 	codebase := f.take("codebase")
 	for i, n := range cases.each() {

@@ -16,6 +16,8 @@ type owner struct {
 	name string
 	real string // its folder without symbolic links; empty when there is no SKILL.md
 	dir  string // its folder as Case.SkillDir
+
+	artifact string // as Case.Artifact
 }
 
 func (s *search) ownerAt(dir string) (owner, bool) {
@@ -92,7 +94,7 @@ func (r *reader) ownerOf(caseSkill *node) owner {
 	said := cmp.Or(caseSkill, r.suiteSkill)
 	name := strings.TrimSpace(r.text(said))
 	if r.otherKind {
-		return owner{name: name}
+		return owner{name: name, artifact: r.artifactNamed(said, cmp.Or(name, r.hint))}
 	}
 	if name == "" && !r.inCases {
 		if o, ok := r.ownerAt(r.home); ok {
@@ -105,6 +107,11 @@ func (r *reader) ownerOf(caseSkill *node) owner {
 		beside = slices.IndexFunc(near, func(o owner) bool { return o.real == r.home })
 	}
 	found := r.named(cmp.Or(name, r.hint))
+	if len(found) == 0 && beside < 0 && (name != "" || r.inCases) {
+		if file := r.artifactNamed(said, cmp.Or(name, r.hint)); file != "" {
+			return owner{name: name, artifact: file}
+		}
+	}
 	switch {
 	case beside >= 0 && slices.Contains(found, near[beside]):
 		return near[beside]
@@ -142,8 +149,8 @@ func (r *reader) concerned() []string {
 	}
 	var dirs []string
 	for _, o := range owners {
-		if o.dir != "" && !slices.Contains(dirs, o.dir) {
-			dirs = append(dirs, o.dir)
+		if dir := cmp.Or(o.dir, o.artifact); dir != "" && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
 		}
 	}
 	return dirs

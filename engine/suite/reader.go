@@ -29,6 +29,7 @@ type reader struct {
 	unparsed   *eval.Problem // why there is no top
 	dialect    string        // empty while the file is not known to be a suite
 	suiteSkill *node
+	kind       eval.Kind // of what the suite tests, where it says
 	judgeModel string
 	otherKind  bool // its cases are about an artifact that is not a skill
 	cases      []Case
@@ -156,7 +157,7 @@ func (r *reader) finish(d *draft) {
 		r.errorf(d.at, "the case on line %d is also called %q; give each its own name or id", first, d.ID)
 	}
 	r.ids[id] = d.Line
-	r.cases = append(r.cases, Case{Case: d.Case, SkillDir: d.owner.dir})
+	r.cases = append(r.cases, Case{Case: d.Case, SkillDir: d.owner.dir, Artifact: d.owner.artifact})
 }
 
 var (

@@ -11,6 +11,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/layout"
+	"lens/engine/skill"
 )
 
 // evalsDepth is how many folders deep a suite may lie in an evals folder.
@@ -48,6 +49,7 @@ type search struct {
 	withTriggers bool
 	names        map[string]string             // of the skills already read, by absolute folder
 	byName       map[string]map[string][]owner // owners, by home and then by name in small letters
+	artifacts    map[string][]*skill.Artifact  // by project, once a suite names something that is no skill
 	configs      map[[2]string]string
 	sources      []source
 	seen         map[string]bool
@@ -63,7 +65,8 @@ func (s *search) covers(skillDir string) bool { return s.covered[skillDir] }
 func newSearch(disk *layout.Disk) *search {
 	return &search{
 		disk: disk, names: map[string]string{}, byName: map[string]map[string][]owner{}, configs: map[[2]string]string{},
-		seen: map[string]bool{}, reached: map[string]string{}, covered: map[string]bool{},
+		artifacts: map[string][]*skill.Artifact{},
+		seen:      map[string]bool{}, reached: map[string]string{}, covered: map[string]bool{},
 		owners: map[string][]owner{}, inputs: map[string]eval.File{},
 	}
 }

@@ -22,6 +22,7 @@ type Suite struct {
 type Case struct {
 	eval.Case
 	SkillDir string // absolute; empty when no SKILL.md was found for the case
+	Artifact string // absolute; the file of another kind of artifact, if the case tests one
 }
 
 // Problem is an error in a suite, or on the way to one.

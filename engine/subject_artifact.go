@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"lens/engine/eval"
+	"lens/engine/skill"
+)
+
+// artifactAt returns the instructions, agent, rule or prompt that path is, or nil.
+func artifactAt(path string) *skill.Artifact {
+	if info, err := os.Stat(path); err != nil || info.IsDir() {
+		return nil
+	}
+	found, _ := skill.Discover(path, nil)
+	if len(found) != 1 || found[0].Kind == eval.KindSkill {
+		return nil
+	}
+	return found[0]
+}
+
+// readArtifact makes a subject of an artifact that is one file. Its dir is that file.
+func (e *Engine) readArtifact(ctx context.Context, a *skill.Artifact) (s *subject, err error) {
+	if a.Fault != nil {
+		return nil, eval.Problems{*a.Fault}
+	}
+	s = &subject{Skill: eval.Skill{Kind: a.Kind, Name: a.Name}}
+	folder, err := realPath(a.Dir())
+	if err != nil {
+		return nil, err
+	}
+	s.dir = filepath.Join(folder, filepath.Base(a.Path))
+	if s.Path, err = e.storedPath(a.Path); err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(a.Path)
+	if err != nil {
+		return nil, err
+	}
+	if s.content, err = skill.Single(a.Kind, a.Name, eval.NewFile(a.Path, data)); err != nil {
+		return nil, err
+	}
+	known, err := e.History.Skills(ctx)
+	if i := slices.IndexFunc(known, func(k eval.Skill) bool { return k.Kind == s.Kind && k.Path == s.Path }); i >= 0 {
+		s.ID = known[i].ID
+	}
+	return s, err
+}
+
+// parse reads a stored revision of the subject.
+func (s *subject) parse(files []eval.File) (*skill.Skill, error) {
+	if s.Kind == eval.KindSkill {
+		return skill.Parse(files, filepath.Base(s.dir))
+	}
+	return skill.Single(s.Kind, s.Name, files[0])
+}
+
+// atGit reads the subject as it was at a git ref.
+func (s *subject) atGit(ctx context.Context, ref string) (*skill.Skill, error) {
+	if s.Kind == eval.KindSkill {
+		return skill.ReadGit(ctx, s.dir, ref)
+	}
+	file, err := skill.ReadGitFile(ctx, s.dir, ref)
+	if err != nil {
+		return nil, err
+	}
+	return skill.Single(s.Kind, s.Name, file)
+}
