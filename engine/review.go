@@ -13,7 +13,7 @@ import (
 
 // summaryFormat is part of the stamp on stored summaries. Raise it whenever the same results would
 // be summed up differently.
-const summaryFormat = 1
+const summaryFormat = 2
 
 // Review is a run, or a comparison across runs, with all that its results show.
 type Review struct {

@@ -36,6 +36,9 @@ func (p *printer) review(r *engine.Review, everyCase bool) {
 		p.line("")
 	}
 	p.verdict(r.Run, &r.Summary)
+	if r.Invocation != nil {
+		p.line("  %s", r.Invocation.Words())
+	}
 	p.arms(r)
 	if len(r.Warnings) > 0 {
 		p.line("")
@@ -66,6 +69,9 @@ func runFacts(r *eval.Run) string {
 	}
 	if r.Source != nil && r.ID != 0 {
 		facts = append(facts, "from "+r.Source.Origin)
+	}
+	if a := r.Setup.Agent; r.Source == nil && a != "openai" && a != r.Setup.Model {
+		facts = append(facts, a)
 	}
 	if r.Setup.Model != "" {
 		facts = append(facts, r.Setup.Model)

@@ -21,6 +21,7 @@ type Review struct {
 type Summary struct {
 	Arms       []Arm
 	Comparison *Comparison // nil with one arm
+	Invocation *Invocation // nil where the agent had no choice, or nothing recorded it
 	Warnings   []eval.Warning
 	CaseCount  int // skipped ones included
 	Skipped    int
@@ -85,7 +86,7 @@ func Of(run *eval.Run) *Review {
 	if run.Arm(eval.Candidate) != nil && run.Arm(eval.Baseline) != nil {
 		r.Comparison = r.compare()
 	}
-	r.Warnings = r.warnings()
+	r.Invocation, r.Warnings = r.invocation(), r.warnings()
 	return r
 }
 

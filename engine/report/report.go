@@ -52,6 +52,7 @@ type Run struct {
 	Arms       []Arm          `json:"arms"`
 	Comparison *Comparison    `json:"comparison"`
 	Previous   *Comparison    `json:"previous"`
+	Invocation *Invocation    `json:"invocation"`
 	Cases      []Case         `json:"cases,omitzero"`
 	Patterns   []Pattern      `json:"patterns,omitzero"`
 	Warnings   []eval.Warning `json:"warnings"`
@@ -89,6 +90,22 @@ type Comparison struct {
 	High           float64         `json:"high"`
 	Verdict        compare.Verdict `json:"verdict"`
 	Summary        string          `json:"summary"`
+}
+
+// Invocation is how often the skill loaded where it should, and the difference over those trials alone.
+type Invocation struct {
+	Loaded     int         `json:"loaded"`
+	Trials     int         `json:"trials"`
+	Rate       float64     `json:"rate"`
+	WhenLoaded *Difference `json:"when_loaded"` // null if it loaded always or never
+}
+
+// Difference is a change in score with its interval.
+type Difference struct {
+	Cases int     `json:"cases"`
+	Delta float64 `json:"delta"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
 }
 
 // Pattern is something that totals hide.
@@ -136,6 +153,12 @@ func Brief(o *engine.Overview) Run {
 	}
 	for i, arm := range o.Arms {
 		out.Arms = append(out.Arms, armOf(r.Arms[i], arm))
+	}
+	if i := o.Invocation; i != nil {
+		out.Invocation = &Invocation{Loaded: i.Loaded, Trials: i.Trials, Rate: i.Rate()}
+		if e := i.WhenLoaded; e != nil {
+			out.Invocation.WhenLoaded = &Difference{i.Cases, e.Value, e.Low, e.High}
+		}
 	}
 	if o.Previous != nil {
 		out.Previous = comparison(o.Previous.Comparison)
