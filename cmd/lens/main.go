@@ -102,6 +102,7 @@ Exit codes: 0 done; 1 a failed gate or findings; 2 something for you to fix.`,
 		a.routeCommand(),
 		a.catalogCommand(),
 		a.serveCommand(),
+		a.doctorCommand(),
 	)
 	return root
 }

@@ -92,6 +92,9 @@ func (o *OpenAI) Permitted() string {
 	return "read and write files in the trial's folder; no commands"
 }
 
+// Ping finds out, for free, whether the endpoint answers and takes the key.
+func (o *OpenAI) Ping(ctx context.Context) error { return o.client.Address.Ping(ctx) }
+
 // Ask puts one question to the model.
 func (o *OpenAI) Ask(ctx context.Context, q Question) (Reply, error) {
 	reply, err := o.client.Complete(ctx, chat.Request{

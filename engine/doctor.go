@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lens/engine/agent"
+	"lens/engine/eval"
+	"lens/engine/internal/layout"
+	"lens/engine/internal/sandbox"
+	"lens/engine/skill"
+)
+
+// Diagnosis is what this machine can run.
+type Diagnosis struct {
+	Agents []agent.Installation
+
+	Endpoint      string
+	EndpointAsked bool   // false when none is set up
+	EndpointFault string // empty if it answered
+
+	Sandbox      string // empty if there is none
+	SandboxFault string
+
+	Copies []Copy
+}
+
+// Copy is an installed skill with the name of one under test.
+type Copy struct {
+	Skill string
+	Path  string
+}
+
+// Sound reports whether all that is set up works.
+func (c *Diagnosis) Sound() bool {
+	return c.EndpointFault == "" && !slices.ContainsFunc(c.Agents, func(a agent.Installation) bool { return a.Path != "" && a.Fault != "" })
+}
+
+// Doctor looks at the machine, for the skills at or under path. It asks no model anything.
+func Doctor(ctx context.Context, path string, s Settings) (*Diagnosis, error) {
+	if _, err := realPath(path); err != nil {
+		return nil, err
+	}
+	c := &Diagnosis{Agents: agent.Survey(ctx), Copies: installedCopies(path)}
+	if box, err := sandbox.Find(); err != nil {
+		c.SandboxFault = err.Error()
+	} else {
+		c.Sandbox = box.Name
+	}
+	if c.EndpointAsked = s.BaseURL != "" || s.key != ""; c.EndpointAsked {
+		model, err := agent.NewOpenAI(agent.Endpoint{BaseURL: s.BaseURL, Key: s.keyFor(s.BaseURL, s.urlFromFile), Model: agent.DefaultModel})
+		if err == nil {
+			c.Endpoint, err = model.Setup().Endpoint, model.Ping(ctx)
+		}
+		if err != nil {
+			c.EndpointFault = strings.TrimSpace(err.Error() + " " + s.keyNotice())
+		}
+	}
+	return c, ctx.Err()
+}
+
+// maxInstallDepth reaches a skill in a plugin's cache: cache/market/plugin/version/skills/name.
+const maxInstallDepth = 7
+
+func installedCopies(path string) []Copy {
+	dirs, _ := skill.Find(path)
+	names := map[string]bool{}
+	for _, dir := range dirs {
+		names[nameOfSkill(dir)] = true
+	}
+	var copies []Copy
+	var visit func(dir string, depth int)
+	visit = func(dir string, depth int) {
+		entries, _ := os.ReadDir(dir)
+		if layout.MainFile(layout.Names(dir)) != "" {
+			if name := nameOfSkill(dir); names[name] {
+				copies = append(copies, Copy{name, dir})
+			}
+			return
+		}
+		for _, entry := range entries {
+			// Installers often link a skill in.
+			if (entry.IsDir() || entry.Type() == fs.ModeSymlink) && depth < maxInstallDepth && !slices.Contains([]string{".git", "node_modules"}, entry.Name()) {
+				visit(filepath.Join(dir, entry.Name()), depth+1)
+			}
+		}
+	}
+	for _, dir := range agent.PersonalFolders() {
+		visit(dir, 0)
+	}
+	return copies
+}
+
+// nameOfSkill falls back on the folder's name, since a broken copy may still load.
+func nameOfSkill(dir string) string {
+	abs, _ := filepath.Abs(dir)
+	file := filepath.Join(dir, layout.MainFile(layout.Names(dir)))
+	data, _ := os.ReadFile(file)
+	return skill.ParseArtifact(eval.KindSkill, filepath.Base(abs), file, data).Name
+}
