@@ -19,6 +19,14 @@ tasks:
     cmds:
       - go test ./...
 
+  agents:
+    desc: Run the five real coding agents against a scripted model, with no network but loopback
+    cmds:
+      - |
+        variables=$(bash .ci/agents claude codex copilot opencode gemini)
+        eval "$variables"
+        go test ./cmd/lens -count=1 -timeout 30m -run TestCodingAgents -v
+
   generate:
     desc: Turn the .templ files into Go
     cmds:

@@ -30,7 +30,7 @@ func (c *CLI) Answer(ctx context.Context, task Task) (Answer, error) {
 	stage := newStage(c.adapter, task, c.alwaysShell && !c.Permissions.Code)
 	dirs, err := workdir.New(stage.files)
 	if err != nil {
-		return Answer{Record: eval.Record{Error: err.Error()}}, nil //nolint:nilerr // a fault of this trial alone
+		return Answer{Record: eval.Record{Error: err.Error()}}, nil
 	}
 	defer dirs.Remove()
 	if err := commitAll(ctx, dirs); err != nil {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -141,7 +140,7 @@ func (s *stage) system() string {
 
 // isOurs picks what is no part of the agent's work, and would tell the judge the arm.
 func (s *stage) isOurs(name string) bool {
-	return within(name, s.ours) || name == ".claude/.cc-writes" || path.Dir(name) == ".opencode" && strings.Contains(".gitignore package.json package-lock.json bun.lock", path.Base(name))
+	return within(name, s.ours) || name == ".claude/.cc-writes"
 }
 
 // commitAll makes the folder a repository, which keeps the skills of the folders above it out, and

@@ -30,7 +30,7 @@ func newWitness(l *launch, s *stage) *witness {
 	wrapped := l.sandbox() != nil
 	return &witness{
 		stage: s, work: filepath.ToSlash(l.dirs.Work), root: filepath.ToSlash(l.dirs.Root), hidden: l.Permissions.Hidden,
-		wrapped: wrapped, confined: wrapped || l.ownSandbox && !(l.Permissions.Unconfined && l.Permissions.Code), calls: map[string]int{},
+		wrapped: wrapped, confined: wrapped || l.ownSandbox && (!l.Permissions.Unconfined || !l.Permissions.Code), calls: map[string]int{},
 	}
 }
 

@@ -23,7 +23,7 @@ type Policy struct {
 	Writable []string // folders and files
 	Hidden   []string // folders and files that it cannot read
 	Network  bool
-	Outer bool // it runs no command but in a sandbox of its own
+	Outer    bool // it runs no command but in a sandbox of its own
 	// Programs are paths that it needs. In a hidden folder, the entry that leads to one stays readable,
 	// as does any that leads to a folder of PATH.
 	Programs []string
