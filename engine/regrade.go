@@ -41,7 +41,7 @@ func (e *Engine) planGrading(ctx context.Context, settings Settings, unsaved *ev
 		if err != nil {
 			return nil, err
 		}
-		plan, kept, err := run.Regrading(ctx, e.History, r, today, c.grading)
+		plan, kept, err := run.Regrading(ctx, e.History, r, today, c.grading, p.Runs...)
 		if err != nil {
 			return nil, err
 		}

@@ -31,7 +31,8 @@ func TestANoteBecomesACheck(t *testing.T) {
 	b.Go("/skills/1")
 	b.Follow(".note a", "Make this a check")
 	b.See("#proposal .line.added", "The answer is free of this fault")
-	b.See(".plan", "to judge with scripted-judge")
+	b.See(".plan", "Run 3 · v3 48 stored trials, 6 to judge with scripted-judge")
+	b.See(".plan", "Run 1 · v1 48 stored trials, 3 to judge") // the runs share their baseline
 	b.Follow(".tabs a", "Must not contain")
 	b.Fill("[name=words]", "General performance")
 	b.Until(`[...document.querySelectorAll("#proposal .line.added")].at(-1)?.innerText.trim() === "value: General performance"`)

@@ -127,7 +127,8 @@ func (r *Review) compare() *Comparison {
 		c.Verdict = Incomplete
 		return c
 	}
-	if e.cases >= 4 {
+	// With one trial a case, it would only repeat the interval above.
+	if e.cases >= 4 && e.pairs > float64(e.cases)+epsilon {
 		c.Similar = new(onSimilarPrompts(samples))
 	}
 	c.Verdict = c.Delta.verdict()

@@ -19,7 +19,15 @@ const (
 	verdictTokens       = 100
 )
 
-func (p *Plan) estimate(j *job) {
+// estimate prices what is left to do in the jobs.
+func (p *Plan) estimate(jobs []*job) {
+	p.Estimate = Estimate{Agent: new(0.0), Judge: new(0.0)}
+	for _, j := range jobs {
+		p.estimateJob(j)
+	}
+}
+
+func (p *Plan) estimateJob(j *job) {
 	given := inputTokens(j.c.Inputs)
 	if j.TrialID == "" {
 		input, steps := given, 1+len(j.c.Inputs.FollowUps)

@@ -97,7 +97,9 @@ func New(ctx context.Context, h History, spec Spec) (*Plan, error) {
 	if err := p.reuseTrials(ctx, h, own); err != nil {
 		return nil, err
 	}
-	return p, p.reuseVerdicts(ctx, h)
+	err = p.reuseVerdicts(ctx, h)
+	p.estimate(p.jobs)
+	return p, err
 }
 
 func unmet(a agent.Agent, c eval.Case) string {

@@ -9,8 +9,9 @@ import (
 
 // Regrading plans to grade a run's stored trials with today's checks, calling no agent. The run's
 // cases must be loaded. It also returns the titles of the cases that today's suites no longer have
-// with the same inputs: new checks may not fit their trials, so they keep their verdicts.
-func Regrading(ctx context.Context, h History, run *eval.Run, today []eval.Case, grading Grading) (p *Plan, kept []string, err error) {
+// with the same inputs: new checks may not fit their trials, so they keep their verdicts. A trial that
+// one of the earlier plans grades is not paid for again.
+func Regrading(ctx context.Context, h History, run *eval.Run, today []eval.Case, grading Grading, earlier ...*Plan) (p *Plan, kept []string, err error) {
 	p = &Plan{Run: run, spec: Spec{Grading: grading}, regrading: true}
 	byInputs := map[string][]eval.Case{}
 	for _, c := range today {
@@ -35,7 +36,15 @@ func Regrading(ctx context.Context, h History, run *eval.Run, today []eval.Case,
 		p.addStored(c)
 	}
 	p.Trials, run.Judge = len(p.jobs), grading.summary(run.Cases)
-	return p, kept, p.reuseVerdicts(ctx, h)
+	paidFor := map[string]bool{}
+	for _, other := range earlier {
+		for _, j := range other.jobs {
+			paidFor[j.TrialID] = true
+		}
+	}
+	err = p.reuseVerdicts(ctx, h)
+	p.estimate(slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return paidFor[j.TrialID] }))
+	return p, kept, err
 }
 
 func (p *Plan) addStored(c *eval.RunCase) {
@@ -50,6 +59,10 @@ func (p *Plan) addStored(c *eval.RunCase) {
 
 // regrade stores each verdict as it comes, and moves the run over to them only when it has them all.
 func (x *execution) regrade(ctx context.Context) error {
+	// Another run that shares these trials may have been graded since the plan was made.
+	if err := x.reuseVerdicts(ctx, x.history); err != nil {
+		return err
+	}
 	err := x.schedule(ctx, x.jobs, func(ctx context.Context, j *job) error {
 		return x.history.AddVerdicts(ctx, j.TrialID, j.Verdicts)
 	})

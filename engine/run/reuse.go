@@ -68,7 +68,7 @@ func (p *Plan) adopt(j *job, r eval.Result) {
 	}
 }
 
-// reuseVerdicts gives each stored trial the verdicts it already has, and prices what is left.
+// reuseVerdicts gives each stored trial the verdicts it already has.
 func (p *Plan) reuseVerdicts(ctx context.Context, h History) error {
 	var ids []string
 	for _, j := range p.jobs {
@@ -81,7 +81,6 @@ func (p *Plan) reuseVerdicts(ctx context.Context, h History) error {
 		return err
 	}
 	fingerprints := map[*eval.RunCase][]string{}
-	p.Estimate = Estimate{Agent: new(0.0), Judge: new(0.0)}
 	for _, j := range p.jobs {
 		if fingerprints[j.c] == nil {
 			for _, check := range j.c.Checks {
@@ -94,7 +93,6 @@ func (p *Plan) reuseVerdicts(ctx context.Context, h History) error {
 				j.Verdicts[i] = newest(given[j.TrialID], fingerprints[j.c][i], p.spec.Grading.judge(check))
 			}
 		}
-		p.estimate(j)
 	}
 	return nil
 }
