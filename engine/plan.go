@@ -126,6 +126,9 @@ func (p *Plan) finish(c *cast) error {
 		if r.Estimate.Agent != nil {
 			model = r.Run.Judge.Model
 		}
+		if model == agent.DefaultModel {
+			return errors.New("--max-cost cannot be kept while the agent picks its own model; name one with --model")
+		}
 		return fmt.Errorf("--max-cost cannot be kept, because the price of %s is unknown. Add it to lens.toml, in US dollars for a million tokens:\n"+
 			"  [prices.%q]\n  input = 1.00\n  output = 4.00", model, model)
 	}

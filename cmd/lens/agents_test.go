@@ -324,6 +324,17 @@ var agentScenes = map[string]func(*scene){
 		s.wantNever("PLANTED")
 	},
 
+	"follow_up_unconfined": func(s *scene) {
+		s.put(s.project, "greeting/evals/cases.yaml", "cases: [{name: greet, task: FIRST greet me., turns: [Again.], assertions: [{kind: contains, value: HELLO}]}]")
+		s.play(func(string) []move { return []move{s.shell("echo x | tee -a ../../../stray")} })
+		s.want(s.lens(0, "run", "--baseline", "off", "--allow-code", "--unconfined"), withTrial+"tokens", "720", withTrial+"receipt.stayed_inside", "no")
+		seen := s.model.seen()
+		if stray, _ := os.ReadFile(s.home + "/stray"); string(stray) != "x\nx\n" || !strings.Contains(seen[len(seen)-1].body, "FIRST") {
+			s.Errorf("the command wrote %q, or the second turn lacks the first", stray)
+		}
+		s.wantNever("PLANTED")
+	},
+
 	"usage_limit": func(s *scene) {
 		if s.agent != "claude" && s.agent != "codex" {
 			s.Skip("it retries for a long time")

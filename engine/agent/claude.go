@@ -99,6 +99,8 @@ func claudeMemory(l *launch, settings table) {
 var memoryFile = regexp.MustCompile(`(^|/)((CLAUDE|AGENTS)\.md$|\.claude/rules/)`)
 
 func claudePermissions(l *launch, settings table) {
+	// Its own folder has to be writable, for the login.
+	settings["permissions"] = table{"deny": []string{"Edit(/" + filepath.ToSlash(claudeHome()) + "/**)", "Read(/" + filepath.ToSlash(claudeHome()) + "/.credentials.json)"}}
 	// A denial beats the allowed-tools of a skill's front matter.
 	allowed, denied := "Skill", "WebFetch,WebSearch"
 	switch p := l.Permissions; {

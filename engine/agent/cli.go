@@ -109,7 +109,7 @@ var versionNumber = regexp.MustCompile(`(?m)\d+\.\d+(\.\w+)*(-\w+(\.\w+)*)?`)
 func (c *CLI) find(ctx context.Context) error {
 	path, err := exec.LookPath(c.program)
 	if err != nil {
-		return fmt.Errorf("%s is not on PATH; install it with: %s", c.program, c.install)
+		return fmt.Errorf("%s is not on PATH; install it with %s", c.program, c.install)
 	}
 	c.argv = []string{path}
 	text, err := c.inquire(ctx, "--version")

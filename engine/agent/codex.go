@@ -28,7 +28,7 @@ var codex = adapter{
 
 var (
 	// Left on, omit_skill_descriptions would keep the very description under test from the model.
-	codexFeaturesOff      = strings.Fields("plugins apps hooks shell_snapshot omit_skill_descriptions unbounded_connection_retries")
+	codexFeaturesOff      = strings.Fields("plugins apps hooks shell_snapshot skill_mcp_dependency_install omit_skill_descriptions unbounded_connection_retries")
 	codexJudgeFeaturesOff = strings.Fields("shell_tool unified_exec view_image multi_agent image_generation goals sleep_tool")
 )
 

@@ -79,7 +79,7 @@ func (*Manual) Meets(need eval.Need) bool {
 }
 
 // Permitted says what the agent may do.
-func (m *Manual) Permitted() string { return "lens starts no agent; it writes the tasks to " + m.dir }
+func (m *Manual) Permitted() string { return "do what you let it: lens only writes the tasks, to " + m.dir }
 
 // manualLayout stages skills as most agents expect them.
 var manualLayout = adapter{skills: ".agents/skills", memory: "AGENTS.md"}
@@ -133,7 +133,7 @@ func (t manualTask) instructions(s *stage) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Carry out the task below in a fresh conversation. Work in this folder, and read nothing outside it:\n%s\n", t.Outputs)
 	if len(s.ours) > 0 {
-		b.WriteString("\nUse these instructions and skills from that folder where they apply:\n")
+		b.WriteString("\nRead these instructions and skills in that folder, and use them where they apply:\n")
 		for _, name := range slices.Sorted(slices.Values(s.ours)) {
 			if strings.HasPrefix(name, s.skills) {
 				name += "/SKILL.md"

@@ -40,10 +40,12 @@ func (p Permissions) Commands() string {
 // setting is the part of the permissions that shapes answers.
 func (p Permissions) setting() string {
 	switch {
+	case p.Code && p.Unconfined:
+		return "code=unconfined"
+	case p.Unconfined:
+		return "code=off sandbox=off"
 	case !p.Code:
 		return "code=off"
-	case p.Unconfined:
-		return "code=unconfined"
 	default:
 		return "code=confined"
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/engine/agent"
 	"lens/internal/words"
 )
 
@@ -94,7 +95,9 @@ func (p *Plan) work() string {
 // Cost describes the estimate. An unknown price is said to be unknown.
 func (p *Plan) Cost() string {
 	cost := func(usd *float64, model string) string {
-		if usd == nil {
+		if usd == nil && model == agent.DefaultModel {
+			return "unknown (the agent picks its model)"
+		} else if usd == nil {
 			return "unknown (no price for " + model + ")"
 		}
 		return "roughly " + words.Dollars(usd)

@@ -18,7 +18,7 @@ func Opencode(s *Session, kind string, line []byte) error {
 				Input                 json.RawMessage
 				Metadata              struct{ Exit int }
 			}
-			Cost   *float64
+			Cost   float64
 			Tokens struct {
 				Input, Output, Reasoning int
 				Cache                    struct{ Read, Write int }
@@ -46,7 +46,10 @@ func Opencode(s *Session, kind string, line []byte) error {
 	case "step_finish":
 		t, before := p.Tokens, s.Usage
 		s.count(t.Input+t.Cache.Read+t.Cache.Write, t.Cache.Read, t.Output+t.Reasoning)
-		if s.Usage.CostUSD = p.Cost; before.Tokens != nil {
+		if s.Usage.CostUSD = nil; p.Cost > 0 { // it says 0 for a model whose price it does not know
+			s.Usage.CostUSD = &p.Cost
+		}
+		if before.Tokens != nil {
 			s.Usage = eval.Total(before, s.Usage)
 		}
 		// There is no closing event. A stream that stops after a call was cut short.
