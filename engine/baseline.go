@@ -126,7 +126,7 @@ func (e *Engine) lastOther(ctx context.Context, skillID int64, stored []eval.Rev
 		}
 	}
 	for _, r := range slices.Backward(candidates) {
-		if r.Number > 0 && r.Hash != current {
+		if r.Number > 0 && !r.Proposed && r.Hash != current {
 			return r.Name(), nil
 		}
 	}

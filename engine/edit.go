@@ -116,7 +116,11 @@ func (e *Engine) Unrun(ctx context.Context, known eval.Skill) (bool, error) {
 	runs, err := e.History.Runs(ctx, known.ID)
 	for _, r := range slices.Backward(runs) {
 		if arm := r.Arm(eval.Candidate); arm != nil && r.Source == nil {
-			return arm.Revision.Hash != eval.NewRevision(content.Files).Hash, nil
+			working := eval.NewRevision(content.Files).Hash
+			unapplied := r.Purpose == eval.Acceptance && arm.Revision.Hash != working
+			if !unapplied {
+				return arm.Revision.Hash != working, nil
+			}
 		}
 	}
 	return false, err

@@ -15,6 +15,7 @@ import (
 // History is what the engine needs of the store.
 type History interface {
 	run.History
+	StudyHistory
 
 	Skills(ctx context.Context) ([]eval.Skill, error)
 	PutSkill(ctx context.Context, skill *eval.Skill) error

@@ -39,7 +39,7 @@ func (e *Engine) Timeline(ctx context.Context, skillID int64, overviews []*Overv
 		}
 	}
 	for _, r := range revisions {
-		if r.Number > 0 {
+		if r.Number > 0 && !r.Proposed {
 			own = append(own, pointOf(r, overviews))
 		}
 	}

@@ -130,6 +130,9 @@ func (e *Engine) PlanResuming(ctx context.Context, settings Settings, runID int6
 	if err != nil {
 		return nil, err
 	}
+	if run.Aside() {
+		return nil, missing("run %d is part of a study; start that again from the skill's Improve page, and it goes on where it stopped", runID)
+	}
 	if run.Status != eval.Stopped {
 		return nil, missing("run %d is %s, so there is nothing to resume", runID, run.Status)
 	}

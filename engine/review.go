@@ -49,6 +49,9 @@ func (e *Engine) Review(ctx context.Context, id int64) (*Review, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.Aside() {
+		return &Review{Review: compare.Of(r)}, nil
+	}
 	runs, err := e.Runs(ctx, r.Skill.ID)
 	if err != nil {
 		return nil, err

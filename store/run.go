@@ -20,6 +20,7 @@ type runRow struct {
 	Plan      string
 	Partial   bool
 	Scripted  bool
+	Purpose   eval.Purpose
 	Source    jsonOf[*eval.Source]
 	Warnings  jsonOf[[]eval.Warning]
 	StartedAt moment `db:"started_at"`
@@ -31,7 +32,7 @@ func (r runRow) run() *eval.Run {
 	return &eval.Run{
 		ID: r.ID, UID: r.UID, Skill: r.Skill, Name: r.Name, Status: r.Status, Setup: r.Setup.V, Judge: r.Judge.V,
 		Plan: r.Plan, Partial: r.Partial, Scripted: r.Scripted, Source: r.Source.V, Warnings: r.Warnings.V,
-		StartedAt: r.StartedAt.time(), EndedAt: r.EndedAt.time(), Edition: r.Edition,
+		StartedAt: r.StartedAt.time(), EndedAt: r.EndedAt.time(), Edition: r.Edition, Purpose: r.Purpose,
 	}
 }
 
@@ -45,9 +46,9 @@ type armRow struct {
 	Label    string
 }
 
-// Runs lists a skill's runs, oldest first and without their cases.
+// Runs lists a skill's runs, oldest first and without their cases. Those that a study set aside are left out.
 func (s *Store) Runs(ctx context.Context, skillID int64) ([]*eval.Run, error) {
-	return s.runs(ctx, "r.skill_id = ?", skillID)
+	return s.runs(ctx, "r.skill_id = ? AND NOT "+aside, skillID)
 }
 
 // Run returns a run without its cases, or eval.ErrNotFound.
@@ -73,7 +74,7 @@ func (s *Store) oneRun(ctx context.Context, name, where string, arg any) (*eval.
 
 func (s *Store) runs(ctx context.Context, where string, arg any) ([]*eval.Run, error) {
 	runs, err := all(ctx, s, runRow.run, `
-		SELECT r.id, uid, r.name, status, setup, judge, plan, partial, scripted, source, warnings, started_at, ended_at, edition,
+		SELECT r.id, uid, r.name, status, setup, judge, plan, partial, scripted, source, warnings, started_at, ended_at, edition, purpose,
 			s.id AS "skill.id", s.kind AS "skill.kind", s.path AS "skill.path", s.name AS "skill.name"
 		FROM runs r JOIN skills s ON s.id = r.skill_id WHERE `+where+` ORDER BY r.id`, arg)
 	if err != nil {
@@ -148,10 +149,10 @@ func putRun(tx *sqlx.Tx, run *eval.Run) error {
 	}
 	err = tx.Get(&run.ID, `
 		UPDATE runs SET skill_id = ?, status = ?, setup = ?, judge = ?, plan = ?, partial = ?, scripted = ?, origin = ?, source = ?,
-			warnings = ?, ended_at = ?, stop_asked = 0, edition = edition + 1
+			warnings = ?, ended_at = ?, purpose = ?, stop_asked = 0, edition = edition + 1
 		WHERE uid = ? RETURNING id`,
 		run.Skill.ID, run.Status, asJSON(run.Setup), asJSON(run.Judge), run.Plan, run.Partial, run.Scripted, origin, asJSON(run.Source),
-		asJSON(run.Warnings), at(run.EndedAt), run.UID)
+		asJSON(run.Warnings), at(run.EndedAt), run.Purpose, run.UID)
 	if err != nil {
 		return err
 	}

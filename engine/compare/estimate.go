@@ -65,13 +65,15 @@ func measure(samples []sample) effect {
 	return e
 }
 
-func (e effect) estimate() Estimate {
+func (e effect) estimate() Estimate { return e.within(standardErrors) }
+
+func (e effect) within(width float64) Estimate {
 	if e.cases == 0 {
 		return Estimate{Low: -1, High: 1}
 	}
 	weight := e.pairs + imaginaryPairs
 	centre := e.delta * e.pairs / weight
-	half := 2 * math.Sqrt(e.pairs*e.pairs*e.variance+imaginaryPairs*(1+e.delta*centre)) / weight
+	half := width * math.Sqrt(e.pairs*e.pairs*e.variance+imaginaryPairs*(1+e.delta*centre)) / weight
 	return Estimate{Value: e.delta, Low: max(-1, centre-half), High: min(1, centre+half)}
 }
 

@@ -61,6 +61,7 @@ type Run struct {
 	Plan     string // fingerprint of what was asked for; a stopped run is resumed by the same plan
 	Partial  bool   // it covers only some of the skill's cases
 	Scripted bool   // its replies came from a script, not a model
+	Purpose  Purpose
 	Source   *Source
 	// Warnings are those known when it ran or was imported. The others are derived from its results.
 	Warnings  []Warning

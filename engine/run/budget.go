@@ -87,3 +87,17 @@ func (b *Budget) Spent() *float64 {
 	}
 	return new(b.spent)
 }
+
+// Spend makes one request that belongs to no run, if it fits.
+func (b *Budget) Spend(request func() (eval.Usage, error)) error {
+	if err := b.begin(); err != nil {
+		return err
+	}
+	usage, err := request()
+	if err != nil {
+		b.end(nil)
+		return err
+	}
+	b.end([]eval.Usage{usage})
+	return nil
+}

@@ -38,6 +38,8 @@ type Spec struct {
 	Partial  bool
 	Scripted bool
 	Warnings []eval.Warning
+	// Scope keeps a study's trials apart: they serve only runs of the same scope.
+	Scope string
 }
 
 // Arm is an arm with the content of its revision.
@@ -148,7 +150,7 @@ func (p *Plan) layOut() {
 					continue
 				}
 				key := trialKey{inputs[i], p.spec.Cases[i].Twin, arms[at].Revision.Hash, run.Setup, repeat,
-					at > 0 && arms[at].Revision.Hash == arms[0].Revision.Hash}
+					at > 0 && arms[at].Revision.Hash == arms[0].Revision.Hash, p.spec.Scope}
 				p.jobs = append(p.jobs, &job{
 					Entry: eval.Entry{CaseKey: keys[i], Arm: arms[at].Name, Repeat: repeat},
 					c:     c, arm: &arms[at], key: eval.Fingerprint(key),
@@ -177,6 +179,7 @@ type trialKey struct {
 	Setup    eval.Setup `json:"setup"`
 	Repeat   int        `json:"repeat"`
 	Mirror   bool       `json:"mirror,omitempty"` // a baseline of the candidate's own revision: no trial serves both arms
+	Scope    string     `json:"scope,omitempty"`
 }
 
 // Free reports whether the plan needs no request at all.

@@ -20,6 +20,7 @@ CREATE TABLE revisions (
   number     INTEGER NOT NULL, -- 0 for an imported revision
   label      TEXT NOT NULL,
   files      TEXT NOT NULL, -- JSON
+  proposed   INTEGER NOT NULL DEFAULT 0, -- a candidate that was not taken up
   created_at INTEGER NOT NULL,
   PRIMARY KEY (skill_id, hash)
 );
@@ -88,6 +89,7 @@ CREATE TABLE runs (
   warnings   TEXT NOT NULL, -- JSON
   started_at INTEGER NOT NULL,
   ended_at   INTEGER NOT NULL,
+  purpose    TEXT NOT NULL DEFAULT '', -- why a study made it
   stop_asked INTEGER NOT NULL DEFAULT 0,
   edition    INTEGER NOT NULL DEFAULT 0
 );
@@ -184,6 +186,19 @@ CREATE TABLE picks (
   created_at INTEGER NOT NULL,
   PRIMARY KEY (pair, judge)
 ) WITHOUT ROWID;
+
+-- Revising, measuring triggers or ablating. The body names runs by their ids.
+CREATE TABLE studies (
+  id         INTEGER PRIMARY KEY AUTOINCREMENT,
+  uid        TEXT NOT NULL UNIQUE,
+  skill_id   INTEGER NOT NULL REFERENCES skills,
+  kind       TEXT NOT NULL,
+  plan       TEXT NOT NULL,
+  status     TEXT NOT NULL,
+  body       BLOB NOT NULL, -- JSON
+  started_at INTEGER NOT NULL
+);
+CREATE INDEX studies_by_skill ON studies (skill_id);
 
 -- An index of transcripts, produced files and verdicts, filled on demand; see search.go.
 CREATE VIRTUAL TABLE search USING fts5 (text, content = '', detail = none, columnsize = 0, tokenize = trigram);

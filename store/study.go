@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jmoiron/sqlx"
+
+	"lens/engine/eval"
+)
+
+// aside is eval.Run.Aside for the run r.
+const aside = `(r.purpose NOT IN ('', '` + string(eval.Acceptance) + `'))`
+
+// AsideRuns lists the runs that Runs leaves out.
+func (s *Store) AsideRuns(ctx context.Context, skillID int64) ([]*eval.Run, error) {
+	return s.runs(ctx, "r.skill_id = ? AND "+aside, skillID)
+}
+
+// AcceptRun makes a confirmation part of its skill's story, and with it the revision that it confirmed.
+func (s *Store) AcceptRun(ctx context.Context, runID int64) error {
+	return s.write(ctx, func(tx *sqlx.Tx) error {
+		_, err := tx.Exec(`UPDATE runs SET purpose = ?2, edition = edition + 1,
+				warnings = (SELECT json_group_array(json(value)) FROM json_each(warnings) WHERE value ->> 'code' != 'aside') WHERE id = ?1;
+			UPDATE revisions SET proposed = 0 WHERE (skill_id, hash) IN (SELECT skill_id, revision FROM runs JOIN arms ON run_id = id WHERE id = ?1)`,
+			runID, eval.Acceptance)
+		return err
+	})
+}
+
+// PutVariant records a revision that a study only tries out. It has a label and takes no number.
+func (s *Store) PutVariant(ctx context.Context, skillID int64, r eval.Revision) error {
+	return s.write(ctx, func(tx *sqlx.Tx) error {
+		if err := putBlobs(tx, r.Files); err != nil {
+			return err
+		}
+		_, err := tx.Exec(`INSERT OR IGNORE INTO revisions (skill_id, hash, number, label, files, created_at, proposed) VALUES (?, ?, 0, ?, ?, ?, 1)`,
+			skillID, r.Hash, r.Label, asJSON(r.Files), now())
+		return err
+	})
+}
+
+type studyRow struct {
+	eval.Study
+	Started moment
+}
+
+// Studies lists a skill's studies, oldest first. One that nobody is working on is not running.
+func (s *Store) Studies(ctx context.Context, skillID int64) ([]eval.Study, error) {
+	studies, err := all(ctx, s, func(r studyRow) eval.Study {
+		r.StartedAt = r.Started.time()
+		return r.Study
+	}, `SELECT id, uid, skill_id AS skillid, kind, plan, status, body, started_at AS started FROM studies WHERE skill_id = ? ORDER BY id`, skillID)
+	for i, study := range studies {
+		claimed := &eval.Run{UID: study.UID, Status: study.Status}
+		if err := s.noticeCrash(ctx, claimed); err != nil {
+			return nil, err
+		}
+		if claimed.Status == study.Status {
+			continue
+		}
+		// It may have ended cleanly since its row was read.
+		ended, err := all(ctx, s, same[studyRow], `SELECT status, body FROM studies WHERE id = ? AND status != ?`, study.ID, eval.Running)
+		if studies[i].Status = eval.Stopped; err != nil {
+			return nil, err
+		} else if len(ended) == 1 {
+			studies[i].Status, studies[i].Body = ended[0].Status, ended[0].Body
+		}
+	}
+	return studies, err
+}
+
+// StartStudy records the study as running, fills in its id, and claims it as StartRun does a run.
+func (s *Store) StartStudy(ctx context.Context, study *eval.Study) error {
+	if err := s.claim(ctx, study.UID); err != nil {
+		return err
+	}
+	study.Status = eval.Running
+	err := s.PutStudy(ctx, study)
+	if err != nil {
+		s.release(study.UID)
+	}
+	return err
+}
+
+// PutStudy saves a study, and fills in the id of a new one.
+func (s *Store) PutStudy(ctx context.Context, study *eval.Study) error {
+	return s.write(ctx, func(tx *sqlx.Tx) error {
+		if study.ID != 0 {
+			_, err := tx.Exec(`UPDATE studies SET status = ?, body = ? WHERE id = ?`, study.Status, study.Body, study.ID)
+			return err
+		}
+		return tx.Get(&study.ID, `INSERT INTO studies (uid, skill_id, kind, plan, status, body, started_at) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+			study.UID, study.SkillID, study.Kind, study.Plan, study.Status, study.Body, at(study.StartedAt))
+	})
+}
+
+// EndStudy saves a study and gives up the claim on it.
+func (s *Store) EndStudy(ctx context.Context, study *eval.Study) error {
+	defer s.release(study.UID)
+	return s.PutStudy(ctx, study)
+}
