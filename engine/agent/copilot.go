@@ -42,6 +42,8 @@ func launchCopilot(l *launch) {
 		l.add("--deny-tool=shell", "--excluded-tools=bash,powershell,web_fetch,web_search")
 	case !p.Unconfined:
 		l.add("--excluded-tools=web_fetch,web_search")
+	default:
+		l.add("--allow-all-paths", "--allow-all-urls")
 	}
 	l.finish = func(s *stream.Session, _ sandbox.Result) {
 		data, _ := os.ReadFile(usage) // without it the tokens stay unknown

@@ -104,10 +104,10 @@ func (p Policy) rules() []rule {
 		}
 	}
 	add(hidden, p.Hidden...)
-	needed := slices.Concat(p.Programs, filepath.SplitList(os.Getenv("PATH")))
-	for _, path := range needed {
+	var needed []string
+	for _, path := range slices.Concat(p.Programs, filepath.SplitList(os.Getenv("PATH"))) {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			needed = append(needed, resolved)
+			needed = append(needed, path, resolved)
 		}
 	}
 	for _, hide := range rules {
