@@ -111,7 +111,7 @@ func (e *Engine) SaveEdit(ctx context.Context, known eval.Skill, edit *Edit) err
 func (e *Engine) Unrun(ctx context.Context, known eval.Skill) (bool, error) {
 	content, unreadable := skill.ReadDir(e.Dir(known))
 	if unreadable != nil || known.Kind != eval.KindSkill {
-		return false, nil //nolint:nilerr // the folder may have moved, and its history is still worth reading
+		return false, nil
 	}
 	runs, err := e.History.Runs(ctx, known.ID)
 	for _, r := range slices.Backward(runs) {
