@@ -73,6 +73,41 @@ type caseRow struct {
 
 // Cases returns a run's cases with their results. Input files lack Data; see Fill.
 func (s *Store) Cases(ctx context.Context, runID int64) ([]eval.RunCase, error) {
+	// The edition is read first, so what is kept under it is never older than it.
+	current, err := all(ctx, s, same[edition], `SELECT uid, edition FROM runs WHERE id = ?`, runID)
+	if len(current) == 0 {
+		return nil, err
+	}
+	kept, ok := s.recent.Get(runID)
+	if !ok || kept.edition != current[0] {
+		if kept.cases, err = s.loadCases(ctx, runID); err != nil {
+			return nil, err
+		}
+		kept.edition = current[0]
+		s.recent.Add(runID, kept)
+	}
+	cases := slices.Clone(kept.cases)
+	for i, c := range cases {
+		cases[i].Results, cases[i].Inputs.Files = slices.Clone(c.Results), slices.Clone(c.Inputs.Files)
+	}
+	return cases, nil
+}
+
+// recentRuns is how many runs stay loaded. A reviewer's every step needs the whole run for its queue, and
+// the skill page sets eight side by side.
+const recentRuns = 10
+
+type edition struct {
+	UID     string
+	Edition int
+}
+
+type loadedRun struct {
+	edition edition
+	cases   []eval.RunCase
+}
+
+func (s *Store) loadCases(ctx context.Context, runID int64) ([]eval.RunCase, error) {
 	rows, err := all(ctx, s, same[caseRow], `SELECT key, body, repeats, skipped
 		FROM run_cases JOIN cases ON hash = case_hash WHERE run_id = ? ORDER BY position`, runID)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jmoiron/sqlx"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -26,6 +27,7 @@ type Store struct {
 	// writing queues this process's writers, which SQLite would make poll for their turn.
 	writing sync.Mutex
 	claims  sync.Map // run UID → *flock.Flock
+	recent  *lru.Cache[int64, loadedRun]
 }
 
 // Deferred transactions fail instead of waiting when a read turns into a write, hence _txlock.
@@ -48,7 +50,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	db.SetMaxIdleConns(8)
-	s := &Store{db: db, path: path}
+	s := newStore(db, path)
 	// Two processes that make the file at once get SQLITE_BUSY whatever the timeout.
 	_, err = backoff.Retry(ctx, func() (struct{}, error) {
 		err := s.migrate(ctx)
@@ -74,8 +76,13 @@ func OpenToRead(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1) // each connection would have a memory of its own
-	s := &Store{db: db, path: path}
+	s := newStore(db, path)
 	return s, s.migrate(ctx)
+}
+
+func newStore(db *sqlx.DB, path string) *Store {
+	recent, _ := lru.New[int64, loadedRun](recentRuns) // it fails only on a size under 1
+	return &Store{db: db, path: path, recent: recent}
 }
 
 // Path is where the history is kept.
