@@ -130,7 +130,7 @@ func (s *Session) fail(message string, status int) {
 
 var (
 	limitWords   = regexp.MustCompile(`(?i)\b429\b|(usage|rate|spend|weekly|hour).limit|quota|RESOURCE_EXHAUSTED|credit balance`)
-	refusalWords = regexp.MustCompile(`(?i)\b40[13]\b|unauthori[sz]ed|not logged in|authenticat|auth method|(invalid|incorrect|missing).{0,30}(api.?key|environment variable)|api key not valid|model.?not.?found`)
+	refusalWords = regexp.MustCompile(`(?i)\b40[13]\b|unauthori[sz]ed|not logged in|authenticat|auth method|(invalid|incorrect|missing).{0,30}(api.?key|environment variable)|api key not valid|model.?not.?found|model .{0,80} is not available`)
 )
 
 // FaultIn sorts an error that came as words alone.
