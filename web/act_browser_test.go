@@ -169,6 +169,7 @@ func TestWatchingCancellingAndResuming(t *testing.T) {
 	b.See(".plan", "7 trials to run")
 	b.Follow("button", "Resume")
 	b.See("h1", "Helps")
+	b.NotSee(".sidebar", "running")
 	b.See(".warnings", "Scripted")
 
 	answers.Store(2)

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"net/http"
 	"slices"
 
 	"github.com/labstack/echo/v4"
@@ -21,6 +22,11 @@ func (s *Server) showRun(c echo.Context) error {
 	}
 	if partial(c) && p.From > 0 {
 		return render(c, views.CaseRows(p.CaseList))
+	}
+	if c.Request().Header.Get(partialHeader) != "" && run.Status != eval.Running {
+		// The run that the page was following has ended, which the sidebar should show too.
+		c.Response().Header().Set("HX-Refresh", "true")
+		return c.NoContent(http.StatusNoContent)
 	}
 	notes, err := s.store.Notes(c.Request().Context(), run.Skill.ID)
 	if err != nil {
