@@ -50,6 +50,7 @@ func main() {
 
 const (
 	groupTest    = "test"
+	groupImprove = "improve"
 	groupHistory = "history"
 	groupFree    = "free"
 )
@@ -86,6 +87,12 @@ Exit codes: 0 done; 1 a failed gate or findings; 2 something for you to fix.`,
 		a.compareCommand(),
 		a.gradeCommand(),
 		a.snapshotCommand(),
+	)
+	group(groupImprove, "Improve:",
+		a.reviseCommand(),
+		a.applyCommand(),
+		a.triggersCommand(),
+		a.ablateCommand(),
 	)
 	group(groupHistory, "Read and fill the history:",
 		a.historyCommand(),

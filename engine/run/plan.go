@@ -88,7 +88,7 @@ func New(ctx context.Context, h History, spec Spec) (*Plan, error) {
 		Partial: spec.Partial, Scripted: spec.Scripted, Warnings: spec.Warnings,
 	}}
 	for _, c := range spec.Cases {
-		p.Run.Cases = append(p.Run.Cases, eval.RunCase{Case: c.Case, Repeats: c.Repeats, Skipped: unmet(spec.Agent, c.Case)})
+		p.Run.Cases = append(p.Run.Cases, eval.RunCase{Case: c.Case, Repeats: c.Repeats, Skipped: Unmet(spec.Agent, c.Case)})
 	}
 	p.Run.Judge = spec.Grading.summary(p.Run.Cases)
 	p.layOut()
@@ -104,7 +104,8 @@ func New(ctx context.Context, h History, spec Spec) (*Plan, error) {
 	return p, err
 }
 
-func unmet(a agent.Agent, c eval.Case) string {
+// Unmet says what a case needs that the agent lacks, or returns "".
+func Unmet(a agent.Agent, c eval.Case) string {
 	needs := c.Needs
 	if len(c.Inputs.Tools) > 0 {
 		needs = append(slices.Clone(needs), eval.Need{Kind: eval.NeedMockTools, Detail: "its mock tools, which only the openai agent offers"})

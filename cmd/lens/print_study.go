@@ -1,0 +1,123 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+
+	"lens/engine"
+	"lens/engine/compare"
+	"lens/engine/eval"
+	"lens/engine/revise"
+	"lens/internal/words"
+)
+
+func (p *printer) studyPlan(plan *engine.StudyPlan) {
+	p.line("%s", p.paint(bold, plan.Title))
+	var rows [][]painted
+	for _, fact := range plan.Facts {
+		rows = append(rows, []painted{p.paint(dim, fact[0]), p.paint(plain, fact[1])})
+	}
+	p.table("  ", rows)
+	for _, notice := range plan.Notices {
+		p.line("%s %s", p.paint(yellow, "!"), notice)
+	}
+	p.line("")
+}
+
+func (p *printer) study(s *engine.Study, dir string) {
+	title, detail := s.Headline()
+	p.line("%s", p.paint(bold, title))
+	p.line("%s", detail)
+	for _, w := range s.Warnings {
+		p.line("%s %s", p.paint(yellow, "!"), w.Message)
+	}
+	p.line("")
+	next := ""
+	switch {
+	case s.Revise != nil:
+		if p.session(s.Revise); s.Revise.Accepted() != nil {
+			next = s.Revise.Best.Name
+		}
+	case s.Ablation != nil:
+		p.ablation(s.Ablation)
+	case s.Status == eval.Done:
+		if p.triggers(s.Triggers); s.Triggers.Tuned != nil {
+			next = s.Triggers.Tuned.Name
+		}
+	}
+	if p.line(""); next != "" {
+		p.line("Your files are unchanged. To take it: lens apply %s %s", next, dir)
+	}
+	p.line("%s", p.paint(dim, "Cost: "+words.Dollars(s.SpentUSD)+". Read the evidence with: lens ui"))
+}
+
+func (p *printer) session(s *revise.Session) {
+	for _, c := range s.Tried {
+		tone := map[revise.Outcome]style{revise.Accepted: green, revise.Rejected: red}[c.Outcome]
+		p.line("  round %d  %s %s  %s", c.Round, p.paint(bold, cmp.Or(c.Name, "–")), p.paint(tone, c.Outcome.Words()), c.Why)
+		for _, e := range c.Edits {
+			if p.line("    %s", p.paint(dim, e.File+": "+e.Why)); e.Copies != "" {
+				p.line("    %s %s", p.paint(yellow, "!"), e.Copies)
+			}
+		}
+		if c.Outcome == revise.Rejected && len(c.Confirmation.Labelled(compare.Regressed)) > 0 {
+			p.standings("    it regressed", c.Confirmation.Labelled(compare.Regressed))
+		}
+	}
+	p.line("")
+	p.standings("Fixed", s.Fixed)
+	p.standings("Still failing", s.Remaining)
+	p.standings("Regressed", s.Regressed)
+}
+
+func (p *printer) standings(heading string, cases []revise.Standing) {
+	list := ""
+	for _, c := range cases {
+		if list != "" {
+			list += ", "
+		}
+		list += c.Title
+	}
+	p.line("%s: %s", heading, cmp.Or(list, "none"))
+}
+
+func (p *printer) ablation(a *revise.Ablation) {
+	rows := [][]painted{p.row(dim, "line", "section", "tokens", "earns", "")}
+	for _, s := range a.Tested() {
+		earns, tone := "", plain
+		if s.Earns != nil && s.Earns.Verdict != compare.Incomplete {
+			earns, tone = s.Earns.String(), map[compare.Verdict]style{compare.Better: green, compare.Worse: red}[s.Earns.Verdict]
+		}
+		rows = append(rows, append(p.row(plain, fmt.Sprint(s.Line), words.Clip(s.Name(), 40), words.Number(s.Tokens), earns), p.paint(tone, s.Finding())))
+	}
+	p.table("  ", rows)
+}
+
+func (p *printer) triggers(t *revise.Triggers) {
+	rows := [][]painted{p.row(dim, "", "should", "chosen", "prompt", "taken instead by")}
+	for _, probe := range t.Measures[0].WrongFirst() {
+		tone := map[eval.Status]style{eval.Passed: green, eval.Failed: red, eval.Errored: yellow}[probe.Status()]
+		should, chosen := "stay out", fmt.Sprintf("%d of %d", probe.Chosen, probe.Answered)
+		if probe.Want {
+			should = "trigger"
+		}
+		if probe.Errored > 0 {
+			chosen += fmt.Sprintf(", %d errored", probe.Errored)
+		}
+		rows = append(rows, append(p.row(tone, string(probe.Status())), p.row(plain, should, chosen, words.Clip(probe.Prompt, 60), probe.Instead())...))
+	}
+	if p.table("  ", rows); t.Rounds == 0 {
+		return
+	}
+	rows = [][]painted{p.row(dim, "", "right, seen", "right, held out", "description")}
+	for i, m := range t.Measures {
+		if m.Invalid != "" {
+			rows = append(rows, p.row(dim, fmt.Sprint(i), "", "", "not tried: "+m.Invalid))
+		} else {
+			rows = append(rows, p.row(plain, fmt.Sprint(i), m.Right(false), m.Right(true), words.Clip(m.Description, 80)))
+		}
+	}
+	p.line("")
+	p.table("  ", rows)
+	p.line("%s", t.Choice())
+}

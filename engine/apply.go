@@ -1,0 +1,142 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/natefinch/atomic"
+
+	"lens/engine/eval"
+	"lens/engine/revise"
+	"lens/engine/skill"
+)
+
+// Application is a revision about to be written to its skill's folder.
+type Application struct {
+	Skill     eval.Skill
+	Dir       string
+	Working   eval.Revision // what is there now
+	Revision  eval.Revision
+	Files     []skill.FileDiff
+	Candidate *revise.Candidate // if a study proposed it
+}
+
+// Caution says why the revision may not be wanted, or returns "".
+func (a *Application) Caution() string {
+	if c := a.Candidate; c != nil && c.Outcome != revise.Accepted && a.Revision.Proposed || c != nil && c.Outcome == revise.Untested {
+		return fmt.Sprintf("%s is %s, so nothing shows that it is better.", c.Name, c.Outcome.Words())
+	}
+	return ""
+}
+
+// SkillAt returns the skill that a name or a folder means, even if the folder only holds it further down.
+func (e *Engine) SkillAt(ctx context.Context, name string) (eval.Skill, error) {
+	known, err := e.FindSkill(ctx, name)
+	if !errors.Is(err, eval.ErrNotFound) {
+		return known, err
+	}
+	subjects, _, _ := e.readSkills(ctx, name) // the error above says more
+	if subjects = slices.DeleteFunc(subjects, func(s *subject) bool { return s.ID == 0 }); len(subjects) == 0 {
+		return known, err
+	}
+	s, err := theOnly(subjects, name)
+	if err != nil {
+		return known, err
+	}
+	return s.Skill, nil
+}
+
+// PlanApply sets a stored revision beside the working folder. It writes nothing.
+func (e *Engine) PlanApply(ctx context.Context, known eval.Skill, ref string) (a *Application, err error) {
+	a = &Application{Skill: known, Dir: e.Dir(known)}
+	if a.Revision, err = e.Revision(ctx, known.ID, ref); err != nil {
+		return nil, err
+	}
+	if len(a.Revision.Files) == 0 {
+		return nil, missing("%s has no files to write; name a vN", a.Revision.Name())
+	}
+	content, err := skill.ReadDir(a.Dir)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := e.History.Revisions(ctx, known.ID)
+	if err != nil {
+		return nil, err
+	}
+	a.Working = eval.NewRevision(content.Files)
+	numberRevision(stored, &a.Working)
+	a.Files = skill.DiffFiles(a.Working.Files, a.Revision.Files)
+	for _, f := range a.Files {
+		// A history can come from someone else.
+		if !filepath.IsLocal(f.Path) || slices.Contains(strings.Split(strings.ToLower(f.Path), "/"), ".git") {
+			return nil, fmt.Errorf("%s holds the file %s, which is no part of a skill", a.Revision.Name(), f.Path)
+		}
+		if _, err := os.Lstat(filepath.Join(a.Dir, f.Path)); f.Added && err == nil {
+			return nil, eval.Problem{Path: filepath.Join(a.Dir, f.Path), Message: "is in the way and cannot be snapshotted, perhaps because git ignores it; move it away first"}
+		}
+	}
+	lineage, err := e.Lineage(ctx, known.ID, eval.Revision{}, a.Revision)
+	if len(lineage) > 0 {
+		a.Candidate = lineage[0]
+	}
+	return a, err
+}
+
+// Apply records the working folder as a revision, so that applying that undoes it, and then writes the files.
+// It returns eval.ErrConflict if the folder is no longer as it was planned.
+func (e *Engine) Apply(ctx context.Context, a *Application) error {
+	content, err := skill.ReadDir(a.Dir)
+	if err != nil {
+		return err
+	}
+	if eval.NewRevision(content.Files).Hash != a.Working.Hash {
+		return fmt.Errorf("%s was left as it is: it %w", a.Dir, eval.ErrConflict)
+	}
+	if err := e.History.PutRevision(ctx, a.Skill.ID, &a.Working); err != nil {
+		return err
+	}
+	for _, change := range a.Files {
+		f, _ := eval.FindFile(a.Revision.Files, change.Path)
+		if err := writeChange(a.Dir, change, f); err != nil {
+			return fmt.Errorf("cannot write %s: %w; lens apply %s restores the folder", change.Path, err, a.Working.Name())
+		}
+	}
+	if a.Revision.Number == 0 {
+		return nil
+	}
+	a.Revision.Proposed = false
+	return e.History.PutRevision(ctx, a.Skill.ID, &a.Revision)
+}
+
+func writeChange(dir string, change skill.FileDiff, f eval.File) error {
+	if !change.Added && !change.Removed {
+		// Replacing a symbolic link would cut it off from the file it stands for.
+		file, err := filepath.EvalSymlinks(filepath.Join(dir, f.Path))
+		if err != nil {
+			return err
+		}
+		return atomic.WriteFile(file, bytes.NewReader(f.Data))
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if change.Removed {
+		return root.Remove(change.Path)
+	}
+	mode := os.FileMode(0o644)
+	if f.Executable {
+		mode = 0o755
+	}
+	if err := root.MkdirAll(filepath.Dir(f.Path), 0o755); err != nil {
+		return err
+	}
+	return root.WriteFile(f.Path, f.Data, mode)
+}

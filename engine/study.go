@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"lens/engine/agent"
+	"lens/engine/eval"
+	"lens/engine/revise"
+	"lens/engine/run"
+)
+
+// Study is a study with its findings.
+type Study struct {
+	eval.Study
+	Findings
+}
+
+// Findings is what a study has found so far. The pointer of its kind is set.
+type Findings struct {
+	Revision revise.Version `json:"of"`
+	Model    string         `json:"model"`
+	Scripted bool           `json:"scripted"`
+	Warnings []eval.Warning `json:"warnings"`
+	SpentUSD *float64       `json:"cost_usd"`
+	Doing    string         `json:"doing,omitempty"`   // while it runs
+	Run      int64          `json:"run,omitempty"`     // the last that it started
+	Stopped  string         `json:"stopped,omitempty"` // why
+
+	Revise   *revise.Session   `json:"revise,omitempty"`
+	Triggers *revise.Triggers  `json:"triggers,omitempty"`
+	Ablation *revise.Ablation  `json:"ablation,omitempty"`
+	Hunks    *revise.Candidate `json:"hunks,omitempty"`
+}
+
+// Headline gives the study's answer. One that has not ended has none.
+func (s *Study) Headline() (title, detail string) {
+	switch {
+	case s.Status == eval.Running:
+		return "Under way", s.Doing
+	case s.Status == eval.Stopped:
+		return "Stopped before its end", cmp.Or(s.Stopped, "Its process ended") + ". Starting it again goes on from here."
+	case s.Revise != nil:
+		title, detail = s.Revise.Headline()
+		return title, detail + " It ended because " + s.Revise.Ended + "."
+	case s.Triggers != nil:
+		return s.Triggers.Measures[0].Headline()
+	case s.Ablation != nil:
+		return s.Ablation.Headline()
+	default:
+		return s.Hunks.Name + " is untested", "It is " + s.Hunks.Why + "."
+	}
+}
+
+// Candidates lists the revisions that the study proposed.
+func (s *Study) Candidates() []*revise.Candidate {
+	if s.Revise != nil {
+		return s.Revise.Tried
+	}
+	if s.Hunks != nil {
+		return []*revise.Candidate{s.Hunks}
+	}
+	return nil
+}
+
+// Studies lists a skill's studies, newest first.
+func (e *Engine) Studies(ctx context.Context, skillID int64) ([]*Study, error) {
+	stored, err := e.History.Studies(ctx, skillID)
+	var studies []*Study
+	for _, row := range slices.Backward(stored) {
+		s := &Study{Study: row}
+		if err := json.Unmarshal(row.Body, &s.Findings); err != nil {
+			return nil, fmt.Errorf("study %d cannot be read: %w", row.ID, err)
+		}
+		studies = append(studies, s)
+	}
+	return studies, err
+}
+
+func (s *Study) encoded() *eval.Study {
+	s.Body, _ = json.Marshal(s.Findings) // it holds nothing that JSON cannot
+	return &s.Study
+}
+
+// Conduct carries out a study's plan, which may have been made before the history existed. An
+// interruption or a spent budget is no error: it gives a stopped study, which the same plan resumes.
+// Started, which may be nil, is called once the study is stored.
+func (e *Engine) Conduct(ctx context.Context, p *StudyPlan, started func(*Study), progress func(run.Progress)) (*Study, error) {
+	if err := p.Blocked(); err != nil {
+		return nil, err
+	}
+	l, study := p.lab, p.lab.study
+	l.Engine, l.spentBefore = e, study.SpentUSD
+	l.options = run.Options{Concurrency: l.settings.Concurrency, Budget: run.NewBudget(l.settings.MaxCost), Progress: progress}
+	if err := e.History.PutSkill(ctx, &l.subject.Skill); err != nil {
+		return nil, err
+	}
+	working := eval.NewRevision(l.subject.content.Files)
+	if err := e.History.PutRevision(ctx, l.subject.ID, &working); err != nil {
+		return nil, err
+	}
+	study.SkillID, study.Revision, study.Stopped = l.subject.ID, revise.Version{Hash: working.Hash, Name: working.Name()}, ""
+	if s := study.Revise; s != nil && study.ID == 0 {
+		s.Start, s.Best = study.Revision, study.Revision
+	}
+	if err := e.History.StartStudy(ctx, study.encoded()); err != nil {
+		return nil, err
+	}
+	if started != nil {
+		started(study)
+	}
+	err := l.work(ctx)
+	if study.Status, study.Doing = eval.Done, ""; err != nil {
+		err = l.checks.explain(err)
+		study.Status, study.Stopped = eval.Stopped, "It stopped: "+err.Error()
+	}
+	_, overBudget := errors.AsType[*run.BudgetError](err)
+	_, overLimit := errors.AsType[*agent.LimitError](err)
+	if errors.Is(err, context.Canceled) {
+		study.Stopped, err = "It was interrupted", nil
+	} else if overBudget || overLimit {
+		err = nil
+	}
+	l.account()
+	return study, cmp.Or(e.History.EndStudy(ctx, study.encoded()), err)
+}

@@ -1,0 +1,278 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"lens/engine/agent"
+	"lens/engine/eval"
+	"lens/engine/run"
+	"lens/internal/words"
+)
+
+// StudyRequest asks for a study of a skill's working folder. Zero numbers take their defaults.
+type StudyRequest struct {
+	Kind       eval.StudyKind
+	Rounds     int
+	Candidates int    // in each round of revising
+	Tune       bool   // rewrite the description, for triggers
+	Reviser    string // a model at the judge's endpoint; the judge by default
+}
+
+const (
+	maxRounds     = 10
+	maxCandidates = 10
+)
+
+// StudyPlan is what a study would do and cost, known before anything is spent or written.
+type StudyPlan struct {
+	Title   string
+	Facts   [][2]string
+	Notices []string
+	Free    bool // it needs no request
+
+	lab *lab
+}
+
+// Blocked returns what will keep the plan from being carried out, such as a missing key.
+func (p *StudyPlan) Blocked() error { return p.lab.checks.blocked }
+
+// Skill is the skill to be studied. It has an id once the history knows it.
+func (p *StudyPlan) Skill() eval.Skill { return p.lab.subject.Skill }
+
+// Fingerprint changes with whatever the plan would spend on.
+func (p *StudyPlan) Fingerprint() string { return eval.Fingerprint([]any{p.lab.study.Plan, p.Facts}) }
+
+func (p *StudyPlan) fact(name, format string, args ...any) {
+	p.Facts = append(p.Facts, [2]string{name, fmt.Sprintf(format, args...)})
+}
+
+// warn tells the user before the study, and whoever reads it afterwards.
+func (p *StudyPlan) warn(code, message string) {
+	p.Notices = append(p.Notices, message)
+	p.lab.study.Warnings = append(p.lab.study.Warnings, eval.Warning{Code: code, Message: message})
+}
+
+func (e *Engine) oneSubject(ctx context.Context, path string) (*subject, error) {
+	subjects, _, err := e.readSubjects(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return theOnly(subjects, path)
+}
+
+func theOnly(subjects []*subject, path string) (*subject, error) {
+	if len(subjects) == 1 {
+		return subjects[0], nil
+	}
+	var paths []string
+	for _, s := range subjects {
+		paths = append(paths, s.Path)
+	}
+	return nil, eval.Problem{Path: path, Message: fmt.Sprintf("holds %d skills; name one of them: %s", len(subjects), words.Some(paths))}
+}
+
+// PlanStudy works out what a study of the one skill at or under path would need.
+func (e *Engine) PlanStudy(ctx context.Context, path string, settings Settings, r StudyRequest) (*StudyPlan, error) {
+	s, err := e.oneSubject(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return e.planStudy(ctx, s, settings, r)
+}
+
+// PlanStudyOf is PlanStudy for a skill that the history knows. Where the settings name no model, it takes the last run's.
+func (e *Engine) PlanStudyOf(ctx context.Context, known eval.Skill, settings Settings, r StudyRequest) (*StudyPlan, error) {
+	s, err := e.readSubject(ctx, known)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.chooseSetup(ctx, &settings, Request{Skill: known}); err != nil {
+		return nil, err
+	}
+	settings.Models = settings.Models[:min(len(settings.Models), 1)]
+	return e.planStudy(ctx, s, settings, r)
+}
+
+// newLab chooses the agent and, if it is to write, the model that does.
+func (e *Engine) newLab(ctx context.Context, s *subject, settings Settings, writes bool, writer string) (l *lab, err error) {
+	models := settings.models()
+	switch {
+	case len(models) == 0:
+		return nil, settings.noModel()
+	case len(models) > 1:
+		return nil, errors.New("this works with one model at a time; give --model once")
+	case settings.Agent == agent.ManualName || settings.judgeAgent() == agent.ManualName:
+		return nil, errors.New("each step here depends on the answers before it, so the manual agent cannot serve; choose another --agent")
+	}
+	l = &lab{Engine: e, settings: settings, subject: s, checks: &Plan{settings: settings}}
+	l.cast = e.newCast(&l.settings)
+	if l.agent, err = l.cast.agent(ctx, models[0]); err != nil || !writes {
+		return l, err
+	}
+	if l.writer, err = l.cast.judgeModel(ctx, "", l.agent.Setup().Model); err != nil {
+		return nil, err
+	}
+	l.writer = cmp.Or(writer, l.writer)
+	return l, l.cast.addJudge(ctx, l.writer)
+}
+
+func (e *Engine) planStudy(ctx context.Context, s *subject, settings Settings, r StudyRequest) (*StudyPlan, error) {
+	if r.Rounds < 0 || r.Rounds > maxRounds || r.Candidates < 0 || r.Candidates > maxCandidates {
+		return nil, fmt.Errorf("rounds and candidates run from 1 to %d", maxRounds)
+	}
+	l, err := e.newLab(ctx, s, settings, r.Kind == eval.StudyRevise || r.Tune, r.Reviser)
+	if err != nil {
+		return nil, err
+	}
+	p := &StudyPlan{lab: l}
+	l.study = &Study{
+		Study:    eval.Study{UID: eval.NewID(), Kind: r.Kind, StartedAt: time.Now()},
+		Findings: Findings{Model: l.agent.Setup().Model, Scripted: settings.Scripted, SpentUSD: new(0.0), Warnings: []eval.Warning{}},
+	}
+	allowed, _ := l.agent.(permitted)
+	around, err := settings.surroundings()
+	if err != nil {
+		return nil, err
+	}
+	prepare, plan := p.takeCases, p.planRevising
+	switch r.Kind {
+	case eval.StudyTriggers:
+		prepare, plan = p.takeProbes, p.planProbing
+	case eval.StudyAblate:
+		plan = p.planAblation
+	}
+	if err := prepare(ctx, around); err != nil {
+		return nil, err
+	}
+	arms, err := e.arms(ctx, s, baselineOff)
+	if err != nil {
+		return nil, err
+	}
+	l.study.Plan = eval.Fingerprint([]any{r, arms[0].Revision.Hash, l.agent.Setup(), l.cases, l.writer, settings.Fresh})
+	earlier, err := e.Studies(ctx, s.ID)
+	if err != nil {
+		return nil, err
+	}
+	resumed := slices.IndexFunc(earlier, func(other *Study) bool { return other.Plan == l.study.Plan })
+	if resumed >= 0 && earlier[resumed].Status == eval.Running {
+		return nil, fmt.Errorf("the same study of %s is already under way; wait for it, or stop it", s.Name)
+	} else if resumed >= 0 && earlier[resumed].Status == eval.Stopped {
+		earlier[resumed].Warnings = l.study.Warnings
+		l.study = earlier[resumed]
+		p.fact("resumes", "study %d, which was stopped; what it has done is not paid for again", l.study.ID)
+	}
+	work, err := plan(ctx, r, arms[0])
+	if err != nil {
+		return nil, err
+	}
+	if allowed != nil {
+		work.runs[0].Permitted = allowed.Permitted()
+	}
+	p.Title += " " + s.Name + " " + arms[0].Revision.Name()
+	return p, p.price(work)
+}
+
+// takeCases gives the lab the suite's cases that its agent can run.
+func (p *StudyPlan) takeCases(ctx context.Context, around surroundings) (err error) {
+	l := p.lab
+	l.agent = around.apply(l.agent, l.subject.Name)
+	for _, c := range l.subject.pick(&l.settings) {
+		if why := run.Unmet(l.agent, c.Case); why != "" {
+			p.warn("skipped", fmt.Sprintf("The case %s is left out: it %s.", words.Quote(c.Title()), why))
+			continue
+		}
+		if c.Case, err = l.cast.assignJudges(ctx, c.Case, l.agent.Setup().Model); err != nil {
+			return err
+		}
+		if len(c.Checks) > 0 {
+			l.cases = append(l.cases, c)
+		}
+	}
+	if len(l.cases) == 0 {
+		return eval.Problem{Path: l.subject.Path, Message: "has no case with a check that this agent can run; write some, or have a model do so with lens init --draft"}
+	}
+	return nil
+}
+
+// workload is the most that a study may do.
+type workload struct {
+	runs  []*run.Plan // of one arm each
+	extra float64     // if set, the last of them only stands for the work, and may be done this many times over
+	asks  int         // requests to the writer
+}
+
+// Guesses, in tokens, for one request to the writer.
+const (
+	evidenceTokens = 6000
+	proposalTokens = 1500
+)
+
+func (l *lab) costOfAsking(times, output int) *float64 {
+	if times == 0 {
+		return new(0.0)
+	}
+	input := times * (evidenceTokens + len(l.subject.content.Body)/4)
+	output *= times
+	return l.cast.grading.Price(l.cast.grading.Endpoint, l.writer, eval.Usage{Tokens: new(input + output), InputTokens: &input, OutputTokens: &output})
+}
+
+func (p *StudyPlan) price(w workload) error {
+	l := p.lab
+	var who [][2]string
+	for _, fact := range w.runs[0].Facts() {
+		if !slices.Contains([]string{"trials", "to do", "cost"}, fact[0]) {
+			who = append(who, fact)
+		}
+	}
+	if p.Facts = append(who, p.Facts...); w.asks > 0 {
+		p.fact("reviser", "%s at %s, asked up to %s", l.writer, l.cast.grading.Endpoint, words.Count(w.asks, "time"))
+	}
+	costs, trials, cached := []eval.Usage{{CostUSD: l.costOfAsking(w.asks, proposalTokens)}}, 0.0, 0
+	for i, r := range w.runs {
+		times := 1.0
+		if i == len(w.runs)-1 && w.extra > 0 {
+			times = w.extra
+		}
+		if cost := eval.Total(eval.Usage{CostUSD: r.Estimate.Agent}, eval.Usage{CostUSD: r.Estimate.Judge}).CostUSD; cost != nil {
+			costs = append(costs, eval.Usage{CostUSD: new(*cost * times)})
+		} else {
+			costs = append(costs, eval.Usage{})
+		}
+		trials, cached = trials+times*float64(r.Trials-r.Cached), cached+r.Cached
+	}
+	bound := ""
+	if w.extra > 0 {
+		bound = "at most "
+	}
+	if p.fact("to do", "%s%s to run", bound, words.Count(int(trials+0.5), "trial")); cached > 0 {
+		p.Facts[len(p.Facts)-1][1] += "; " + words.Number(cached) + " cached"
+	}
+	l.checks.Runs = w.runs
+	switch total := eval.Total(costs...).CostUSD; {
+	case l.checks.Free():
+		p.Free = true
+		p.fact("cost", "nothing: no request is needed")
+	case total == nil:
+		p.fact("cost", "unknown (a model has no price)")
+	default:
+		p.fact("cost", "%sroughly %s", bound, words.Dollars(total))
+	}
+	if l.settings.MaxCost != nil {
+		p.fact("limit", "it stops, resumably, before it has spent %s", words.Dollars(l.settings.MaxCost))
+	}
+	err := cmp.Or(l.checks.finish(l.cast), l.unpriced(costs[0].CostUSD))
+	p.Notices = append(p.Notices, l.checks.Notices...)
+	return err
+}
+
+func (l *lab) unpriced(costOfAsking *float64) error {
+	if l.settings.MaxCost == nil || costOfAsking != nil {
+		return nil
+	}
+	return fmt.Errorf("--max-cost cannot be kept, because the price of %s is unknown; add [prices.%q] to lens.toml", l.writer, l.writer)
+}
