@@ -72,9 +72,9 @@ func Reasons(lineage []*revise.Candidate, files []skill.FileDiff, review *compar
 	return reasons
 }
 
-// KeepHunks stores the revision that has only some of the hunks between a and b, whose files must be loaded.
-func (e *Engine) KeepHunks(ctx context.Context, known eval.Skill, a, b eval.Revision, hunkIDs []string) (eval.Revision, error) {
-	files, err := revise.Keep(a.Files, b.Files, func(id string) bool { return slices.Contains(hunkIDs, id) })
+// KeepHunks stores the revision that b would be without some of its hunks against a. Their files must be loaded.
+func (e *Engine) KeepHunks(ctx context.Context, known eval.Skill, a, b eval.Revision, dropped []string) (eval.Revision, error) {
+	files, err := revise.Keep(a.Files, b.Files, func(id string) bool { return !slices.Contains(dropped, id) })
 	if err != nil {
 		return eval.Revision{}, err
 	}

@@ -23,6 +23,8 @@ type Study struct {
 // Findings is what a study has found so far. The pointer of its kind is set.
 type Findings struct {
 	Revision revise.Version `json:"of"`
+	Request  StudyRequest   `json:"request"`
+	Repeat   int            `json:"repeat,omitempty"`
 	Model    string         `json:"model"`
 	Scripted bool           `json:"scripted"`
 	Warnings []eval.Warning `json:"warnings"`

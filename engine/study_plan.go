@@ -16,11 +16,11 @@ import (
 
 // StudyRequest asks for a study of a skill's working folder. Zero numbers take their defaults.
 type StudyRequest struct {
-	Kind       eval.StudyKind
-	Rounds     int
-	Candidates int    // in each round of revising
-	Tune       bool   // rewrite the description, for triggers
-	Reviser    string // a model at the judge's endpoint; the judge by default
+	Kind       eval.StudyKind `json:"kind"`
+	Rounds     int            `json:"rounds,omitempty"`
+	Candidates int            `json:"candidates,omitempty"` // in each round of revising
+	Tune       bool           `json:"tune,omitempty"`       // rewrite the description, for triggers
+	Reviser    string         `json:"reviser,omitempty"`    // a model at the judge's endpoint; the judge by default
 }
 
 const (
@@ -132,7 +132,7 @@ func (e *Engine) planStudy(ctx context.Context, s *subject, settings Settings, r
 	p := &StudyPlan{lab: l}
 	l.study = &Study{
 		Study:    eval.Study{UID: eval.NewID(), Kind: r.Kind, StartedAt: time.Now()},
-		Findings: Findings{Model: l.agent.Setup().Model, Scripted: settings.Scripted, SpentUSD: new(0.0), Warnings: []eval.Warning{}},
+		Findings: Findings{Request: r, Repeat: settings.Repeat, Model: l.agent.Setup().Model, Scripted: settings.Scripted, SpentUSD: new(0.0), Warnings: []eval.Warning{}},
 	}
 	allowed, _ := l.agent.(permitted)
 	around, err := settings.surroundings()

@@ -6,6 +6,7 @@ import (
 	"github.com/a-h/templ"
 
 	"lens/engine/eval"
+	"lens/engine/revise"
 	"lens/engine/skill"
 	"lens/views/internal/markup"
 )
@@ -15,7 +16,8 @@ type RevisionDiff struct {
 	Address string // of the page that shows it
 	A, B    eval.Revision
 	Files   []skill.FileDiff
-	View    string // one of the views below
+	View    string  // one of the views below
+	Origin  *Origin // nil where the page cannot act
 }
 
 // The views of a diff.
@@ -26,7 +28,7 @@ const (
 )
 
 const (
-	contextLines = 3
+	contextLines = revise.HunkContext
 	maxDiffLines = 1500 // of one file
 	maxLineBytes = 4000
 	maxDiffFiles = 40

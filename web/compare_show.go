@@ -57,6 +57,9 @@ func (s *Server) showCompare(c echo.Context) error {
 	p.Diff = views.RevisionDiff{
 		Address: c.Request().URL.RequestURI(), A: p.A, B: p.B, Files: skill.DiffFiles(p.A.Files, p.B.Files), View: diffView(c),
 	}
+	if err := s.explainDiff(ctx, &p); err != nil {
+		return err
+	}
 	if p.Frame, err = s.skillFrame(c, p.A.Name()+" → "+p.B.Name()+" · "+subject.Name, subject); err != nil {
 		return err
 	}

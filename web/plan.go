@@ -99,7 +99,7 @@ func (s *Server) planRun(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	r := engine.Request{Skill: subject, Baseline: c.FormValue("baseline"), Repeat: number(c.FormValue("repeat"), 0), Fresh: c.FormValue("fresh") != ""}
+	r := engine.Request{Skill: subject, Candidate: c.FormValue("candidate"), Baseline: c.FormValue("baseline"), Repeat: number(c.FormValue("repeat"), 0), Fresh: c.FormValue("fresh") != ""}
 	p := views.PlanPage{Skill: subject, Button: "Start the run", Back: link.Skill(subject.ID), Request: &r}
 	p.Baselines = append([]eval.Revision{{}}, slices.DeleteFunc(revisions, func(r eval.Revision) bool { return r.Number == 0 })...)
 	return s.offer(c, "Run "+subject.Name, p, func(settings engine.Settings) (*engine.Plan, error) {

@@ -38,6 +38,7 @@ type Server struct {
 	echo    *echo.Echo
 
 	runs     sync.WaitGroup // started from a page
+	studies  sync.Map       // likewise: the function that stops each, by its id
 	lifetime context.Context
 	end      func()
 
@@ -77,6 +78,13 @@ func (s *Server) routes() {
 	e.GET("/skills/:skill/unrun", s.showUnrun)
 	propose("/skills/:skill/run", s.planRun)
 	propose("/skills/:skill/edit", s.editSkill)
+
+	e.GET("/skills/:skill/improve", s.listStudies)
+	propose("/skills/:skill/improve/new", s.planStudy)
+	e.GET("/skills/:skill/improve/:study", s.showStudy)
+	e.POST("/skills/:skill/improve/:study/stop", s.stopStudy)
+	e.POST("/skills/:skill/hunks", s.keepHunks)
+	propose("/skills/:skill/apply", s.applyRevision)
 
 	e.GET("/runs/:run", s.showRun)
 	e.POST("/runs/:run/stop", s.stopRun)

@@ -35,6 +35,7 @@ type model struct {
 	asked    map[string]int
 	hanging  chan struct{}
 	hangOnce sync.Once
+	written  []string // the writer's next replies
 }
 
 // breakage replaces a role's replies, once some more have been given.
@@ -52,6 +53,9 @@ func newModel() *model {
 func roleOf(r scripted.Request) string {
 	if r.IsJudge() {
 		return "judge"
+	}
+	if isWriter(r) {
+		return "writer"
 	}
 	return "agent"
 }
@@ -71,6 +75,8 @@ func (m *model) reply(r scripted.Request) scripted.Reply {
 	var reply scripted.Reply
 	if r.IsJudge() {
 		reply = judge(r)
+	} else if studied, ok := m.studyReply(r); ok {
+		reply = studied
 	} else {
 		reply = m.answer(r, usage)
 	}

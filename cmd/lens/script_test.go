@@ -34,7 +34,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exitsCommand, "json": jsonCommand, "replace": replaceCommand,
-			"model": modelCommand, "requests": requestsCommand,
+			"model": modelCommand, "requests": requestsCommand, "writes": writesCommand,
 		},
 	})
 }

@@ -71,7 +71,7 @@ func (a *app) ui(ctx context.Context, path string, o uiOptions) error {
 	defer listener.Close()
 	options := web.Options{Token: o.token, Demo: o.demo, Settings: o.settings}
 	if o.demo {
-		d, err := demo.Start(ctx)
+		d, err := demo.StartWhole(ctx)
 		if err != nil {
 			return err
 		}

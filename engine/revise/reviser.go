@@ -51,7 +51,7 @@ type brief struct {
 const (
 	maxFailures  = 12
 	maxNotes     = 50
-	maxPartRunes = 4000
+	maxPartBytes = 4000
 	maxParts     = 40
 )
 
@@ -90,8 +90,11 @@ func (b brief) ask(ctx context.Context, model agent.Model, tried []*Candidate) (
 func (f Failure) account() string {
 	var b strings.Builder
 	line := func(name, text string) {
-		if clipped := words.Clip(text, maxPartRunes); text != "" {
-			fmt.Fprintf(&b, "[%s] %s\n", name, clipped)
+		if len(text) > maxPartBytes {
+			text = strings.ToValidUTF8(text[:maxPartBytes/2]+"\n[… some is left out …]\n"+text[len(text)-maxPartBytes/2:], "")
+		}
+		if text != "" {
+			fmt.Fprintf(&b, "[%s] %s\n", name, text)
 		}
 	}
 	line("prompt", f.Inputs.Prompt)
