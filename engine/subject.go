@@ -44,7 +44,7 @@ func (e *Engine) readSubjects(ctx context.Context, root string) (subjects []*sub
 	}
 	single := len(subjects) == 1 && subjects[0].Kind != eval.KindSkill
 	if single {
-		root = suite.Top(filepath.Dir(subjects[0].dir))
+		root = projectOf(subjects[0].dir)
 	}
 	suites, problems := suite.Find(root)
 	for _, p := range problems {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"lens/engine/eval"
+	"lens/engine/internal/layout"
 	"lens/engine/skill"
 )
 
@@ -20,6 +22,21 @@ func artifactAt(path string) *skill.Artifact {
 		return nil
 	}
 	return found[0]
+}
+
+var agentFolder = regexp.MustCompile(`[/\\]\.(claude|cursor|github)[/\\].*`)
+
+// projectOf is where an artifact's suites are looked for, with or without a repository.
+func projectOf(file string) string {
+	if project, found := layout.Project(filepath.Dir(file)); found {
+		return project
+	}
+	if above := agentFolder.ReplaceAllString(file, ""); above != file && above != "" {
+		if home, _ := os.UserHomeDir(); above != home {
+			return above
+		}
+	}
+	return filepath.Dir(file)
 }
 
 // readArtifact makes a subject of an artifact that is one file. Its dir is that file.

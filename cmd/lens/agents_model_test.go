@@ -70,7 +70,8 @@ func (m *vendorModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	results := len(toolResult.FindAllString(body, -1))
 	next := m.script(body, results)
 	if next.status != 0 {
-		http.Error(w, `{"type":"error","error":{"type":"usage_limit_reached","message":"scripted"}}`, next.status)
+		kind := map[int]string{http.StatusUnauthorized: "authentication_error", http.StatusTooManyRequests: "usage_limit_reached"}[next.status]
+		http.Error(w, encoded(obj{"type": "error", "error": obj{"type": kind, "code": next.status, "message": "scripted"}}), next.status)
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")

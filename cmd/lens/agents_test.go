@@ -335,6 +335,37 @@ var agentScenes = map[string]func(*scene){
 		s.wantNever("PLANTED")
 	},
 
+	"subagent": func(s *scene) {
+		if s.agent != "claude" {
+			s.Skip("only Claude Code delegates to one")
+		}
+		s.put(s.project, ".claude/agents/greeter.md", "---\nname: greeter\ndescription: Takes DELEGATED greetings.\n---\nYou are the SUBAGENT.\n")
+		s.put(s.project, "evals/cases.yaml", "skill: greeter\ncases: [{name: greet, task: Greet me., assertions: [{kind: contains, value: HELLO}]}]")
+		s.model.script = func(request string, results int) move {
+			switch {
+			case strings.Contains(request, "You are the SUBAGENT"), results > 0:
+				return move{text: "HELLO"}
+			case strings.Contains(request, "DELEGATED"):
+				return call("Agent", "subagent_type", "greeter", "description", "Greet", "prompt", "Greet.")
+			default:
+				return move{text: "hello"}
+			}
+		}
+		s.want(s.lens(0, "run", ".claude/agents/greeter.md"), withTrial+"receipt.skill_loaded", "yes", "runs.0.comparison.delta", "1")
+	},
+
+	"refused_login": func(s *scene) {
+		if s.agent == "codex" {
+			s.Skip("it would renew the login, at an address that is out of reach")
+		}
+		s.put(s.project, "greeting/evals/cases.yaml", "cases: [{name: greet, task: Greet me.}]")
+		s.model.script = func(string, int) move { return move{status: 401} }
+		s.lens(exitUser, "run", "--baseline", "off")
+		if len(s.model.seen()) == 0 {
+			s.Error("the run stopped before the login was tried")
+		}
+	},
+
 	"usage_limit": func(s *scene) {
 		if s.agent != "claude" && s.agent != "codex" {
 			s.Skip("it retries for a long time")
