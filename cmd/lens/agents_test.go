@@ -366,6 +366,25 @@ var agentScenes = map[string]func(*scene){
 		}
 	},
 
+	"triggers": func(s *scene) {
+		s.put(s.project, "farewell/SKILL.md", "---\nname: farewell\ndescription: Use for partings.\n---\nWave.\n")
+		s.put(s.project, "greeting/evals/triggers.json", `[{"query": "ASK-greeting", "should_trigger": true}, {"query": "ASK-farewell", "should_trigger": true}, {"query": "Sing.", "should_trigger": false}]`)
+		asked := regexp.MustCompile(`ASK-(\w+)`)
+		s.model.script = func(request string, results int) move {
+			switch m := asked.FindStringSubmatch(request); {
+			case m == nil:
+				return move{text: "La."}
+			case results == 0:
+				return s.load(workFolder.FindString(request), m[1])
+			default: // it would go on for ever, unless it is stopped at its choice
+				return s.write(workFolder.FindString(request)+fmt.Sprint("/", results), "x")
+			}
+		}
+		s.want(s.lens(0, "triggers", "greeting"), "@dig:probes|0.#.triggers", "[1,0,0]",
+			"@dig:probes|0.#.runs", "[1,1,1]", "@dig:probes|0.1.taken_by.farewell", "1")
+		s.wantNever("PLANTED")
+	},
+
 	"usage_limit": func(s *scene) {
 		if s.agent != "claude" && s.agent != "codex" {
 			s.Skip("it retries for a long time")

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 
+	"lens/engine/internal/sandbox"
 	"lens/engine/internal/stream"
 )
 
@@ -49,6 +51,7 @@ func launchGemini(l *launch) {
 	// In any other mode it cannot even activate a skill.
 	l.add("--output-format", "stream-json", "--skip-trust", "--approval-mode", "yolo")
 	l.addModel()
+	l.finish = finishGemini
 	denied := `["web_fetch", "google_web_search"]`
 	switch p := l.Permissions; {
 	case l.question != nil:
@@ -59,4 +62,17 @@ func launchGemini(l *launch) {
 		return
 	}
 	l.add("--policy", l.write("policy.toml", fmt.Sprintf("[[rule]]\ntoolName = %s\ndecision = \"deny\"\npriority = 999\n", denied)))
+}
+
+// finishGemini reads a failed request's status from the exit code, which is the only place that has it.
+func finishGemini(s *stream.Session, r sandbox.Result) {
+	if s.Error == "" {
+		return
+	}
+	switch r.ExitCode {
+	case http.StatusUnauthorized % 256, http.StatusForbidden % 256, http.StatusNotFound % 256:
+		s.Fault = stream.Refused
+	case http.StatusTooManyRequests % 256:
+		s.Fault = stream.Limited
+	}
 }
