@@ -15,6 +15,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"lens/engine/agent"
 )
 
 // These tests run the real coding agents that $LENS_TEST_AGENTS names, from the folder
@@ -129,6 +131,9 @@ func rerunInNamespace(t *testing.T) {
 	}
 	if out, err := exec.Command("unshare", append(enter, "true")...).CombinedOutput(); err != nil {
 		t.Skipf("no network namespace can be made here, so no agent is started: %v %s", err, out)
+	}
+	if err := (agent.Permissions{Code: true}).Ready(); err != nil {
+		t.Skip(err)
 	}
 	self, err := os.Executable()
 	if err != nil {

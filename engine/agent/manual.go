@@ -79,7 +79,9 @@ func (*Manual) Meets(need eval.Need) bool {
 }
 
 // Permitted says what the agent may do.
-func (m *Manual) Permitted() string { return "do what you let it: lens only writes the tasks, to " + m.dir }
+func (m *Manual) Permitted() string {
+	return "do what you let it: lens only writes the tasks, to " + m.dir
+}
 
 // manualLayout stages skills as most agents expect them.
 var manualLayout = adapter{skills: ".agents/skills", memory: "AGENTS.md"}
