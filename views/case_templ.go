@@ -777,16 +777,16 @@ func trials(p CasePage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if p.pair() {
+		if p.pair() && p.Sides[0].Trial.Transcript.Output()+p.Sides[1].Trial.Transcript.Output() != "" {
 			templ_7745c5c3_Err = viewTab(p, "Word diff of the answers", CaseAnswers, p.View == CaseTranscripts).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if p.hasFiles() {
-				templ_7745c5c3_Err = viewTab(p, "Diff of the files", CaseFiles, false).Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
+		}
+		if p.pair() && p.hasFiles() {
+			templ_7745c5c3_Err = viewTab(p, "Diff of the files", CaseFiles, false).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
 			}
 		}
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 62, "</nav>")

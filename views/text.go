@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"io"
 	"path"
@@ -132,6 +133,11 @@ func kindOfFile(name string) fileKind {
 	default:
 		return fileText
 	}
+}
+
+// isProse is false for a reply that is all JSON, whose layout Markdown would lose.
+func isProse(text string) bool {
+	return markup.Renders(text) && (!strings.ContainsAny(text, "{[") || !json.Valid([]byte(text)))
 }
 
 func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }

@@ -518,7 +518,7 @@ func Message(t Passage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if markup.Renders(part.Text) && part.Kind == eval.PartReply {
+		if isProse(part.Text) && part.Kind == eval.PartReply {
 			templ_7745c5c3_Err = rawSwitch(t, "message", "Rendered").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -725,7 +725,7 @@ func passage(t Passage, markdown bool) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if text := t.text(); markdown && !t.Raw && markup.Renders(text) {
+		if text := t.text(); markdown && !t.Raw && isProse(text) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 48, "<div class=\"prose\" data-note-at=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
