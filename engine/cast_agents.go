@@ -32,6 +32,9 @@ func isProgram(name string) bool {
 
 // models lists the models to run. A CLI with none named picks its own.
 func (s *Settings) models() []string {
+	if s.Custom != nil {
+		return []string{s.Custom.Setup().Model}
+	}
 	models := s.Models
 	if s.fileAgent != "" && s.fileAgent != s.Agent { // the file's models are for the file's agent
 		models = nil
@@ -74,7 +77,7 @@ func (c *cast) byHand() *agent.Manual {
 // judgeModel picks the judge of one rubric. Files and suites may name a model that a CLI does not have.
 func (c *cast) judgeModel(ctx context.Context, suites, fallback string) (string, error) {
 	s, name := c.settings, c.settings.judgeAgent()
-	if name != s.Agent {
+	if name != s.Agent || s.Custom != nil {
 		fallback = ""
 	}
 	switch name {

@@ -39,6 +39,9 @@ func (e *Engine) newCast(s *Settings) *cast {
 
 func (c *cast) agent(ctx context.Context, model string) (agent.Agent, error) {
 	s := c.settings
+	if s.Custom != nil {
+		return s.Custom, nil
+	}
 	switch s.Agent {
 	case agent.ManualName:
 		return c.byHand(), nil

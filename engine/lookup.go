@@ -118,7 +118,7 @@ func (e *Engine) Runs(ctx context.Context, skillID int64) ([]*eval.Run, error) {
 	for _, r := range runs {
 		switch {
 		case r.Source == nil:
-			order[r] = "3"
+			order[r] = fmt.Sprintf("3%020d", r.StartedAt.UnixMilli()) // a merged run may be older than its number says
 		case isIteration(r):
 			order[r] = "2" + digits.ReplaceAllStringFunc(r.Source.Origin, func(n string) string { return fmt.Sprintf("%020s", n) })
 		default:

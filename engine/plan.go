@@ -20,12 +20,14 @@ type Plan struct {
 	NoCases []string    // skills that have no cases
 	Notices []string
 
-	settings Settings
-	blocked  error
-	manual   *agent.Manual
-	around   surroundings
-	regrades bool
-	filtered bool // the filters left some skill with nothing to run
+	settings  Settings
+	blocked   error
+	manual    *agent.Manual
+	around    surroundings
+	regrades  bool
+	recorded  *Recorded
+	unchanged bool // no skill with cases differs from the git ref
+	filtered  bool // the filters left some skill with nothing to run
 }
 
 // Plan checks every skill at or under path and its suites, and works out what a run would need.
@@ -35,6 +37,9 @@ func (e *Engine) Plan(ctx context.Context, path string, settings Settings) (*Pla
 	if err != nil {
 		return nil, err
 	}
+	if settings.Changed != "" {
+		return e.planChanged(ctx, subjects, notices, settings)
+	}
 	return e.plan(ctx, subjects, notices, settings)
 }
 
@@ -43,7 +48,9 @@ func (e *Engine) plan(ctx context.Context, subjects []*subject, notices []string
 	if len(models) == 0 {
 		return nil, settings.noModel()
 	}
-	if settings.Baseline == baselineOff && (settings.Gate.MinDelta != nil || settings.Gate.RequireBetter) {
+	if settings.Against != "" {
+		settings.Baseline = baselineOff
+	} else if settings.Baseline == baselineOff && (settings.Gate.MinDelta != nil || settings.Gate.RequireBetter) {
 		return nil, errors.New("--min-delta and --require-better need a baseline to compare with; drop them, or use --baseline none")
 	}
 	p := &Plan{settings: settings, Notices: append(notices, idleFilters(subjects, &settings)...)}
@@ -69,6 +76,9 @@ func (e *Engine) plan(ctx context.Context, subjects []*subject, notices []string
 		faults = append(faults, e.planSubject(ctx, p, c, s, agents))
 	}
 	if err := errors.Join(faults...); err != nil {
+		return nil, err
+	}
+	if err := p.readRecorded(); err != nil {
 		return nil, err
 	}
 	return p, p.finish(c)
@@ -97,7 +107,7 @@ func (e *Engine) planSubject(ctx context.Context, p *Plan, c *cast, s *subject, 
 		}
 		plan, err := run.New(ctx, e.History, run.Spec{
 			Skill: s.Skill, Arms: arms, Cases: cases, Agent: p.around.apply(a, s.Name), Grading: c.grading, Warnings: warnings,
-			Fresh: p.settings.Fresh, Partial: len(picked) < len(s.cases), Scripted: p.settings.Scripted,
+			Fresh: p.settings.Fresh, Partial: len(picked) < len(s.cases), Scripted: p.settings.Scripted, Shard: p.settings.Shard,
 		})
 		if err != nil {
 			return err
@@ -190,8 +200,10 @@ func (e *Engine) Execute(ctx context.Context, p *Plan, progress func(run.Progres
 				return nil, err
 			}
 			out.Reviews = append(out.Reviews, review)
-			if !waiting {
-				out.Reasons = append(out.Reasons, review.Gate(p.settings.rules(review.Run.Skill))...)
+			review.Against = p.recorded.against(review.Run)
+			// A shard has too little to judge by: the merged run is gated.
+			if !waiting && p.settings.Shard.Of < 2 {
+				out.Reasons = append(out.Reasons, review.Gated().Gate(p.settings.rules(review.Run.Skill))...)
 			}
 		}
 		if out.Stopped != nil {
@@ -199,7 +211,7 @@ func (e *Engine) Execute(ctx context.Context, p *Plan, progress func(run.Progres
 			break
 		}
 	}
-	if len(p.Runs) == 0 {
+	if len(p.Runs) == 0 && !p.unchanged {
 		out.Reasons = append(out.Reasons, compare.Reason{Code: "no-cases", Message: p.whyNothing()})
 	}
 	waiting, err := p.waitingReason()

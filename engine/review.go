@@ -18,7 +18,8 @@ const summaryFormat = 2
 // Review is a run, or a comparison across runs, with all that its results show.
 type Review struct {
 	*compare.Review
-	Previous *Overview // against the last revision run under the same settings; nil if there is none
+	Previous *Overview       // against the last revision run under the same settings; nil if there is none
+	Against  *compare.Review // against a baseline file; nil unless one was named
 }
 
 // Overview is a review without its cases, and is quick to get for many runs.

@@ -10,6 +10,7 @@ import (
 	"lens/engine/agent"
 	"lens/engine/compare"
 	"lens/engine/eval"
+	"lens/engine/run"
 )
 
 // Settings say how to run and grade. LoadSettings fills them from a settings file and the
@@ -33,6 +34,9 @@ type Settings struct {
 	Fresh       bool
 	Tags        []string
 	Cases       []string
+	Shard       run.Shard
+	Changed     string // a git ref; only the skills that differ from it are run
+	Against     string // a baseline file, which stands in for the baseline arm
 	MaxCost     *float64
 	Prices      map[string]Price // by model; they beat the built-in table
 
@@ -46,6 +50,9 @@ type Settings struct {
 	Siblings   []string // skills, or folders of them
 	Bootstrap  string   // a file
 	Dispatch   string   // the folder for the manual agent's tasks
+
+	// Custom is an agent of the embedding program's own, which answers in place of Agent.
+	Custom agent.Agent
 
 	// Scripted labels the run as answered by a script, not a model.
 	Scripted bool

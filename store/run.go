@@ -22,6 +22,7 @@ type runRow struct {
 	Scripted  bool
 	Purpose   eval.Purpose
 	Source    jsonOf[*eval.Source]
+	Shards    jsonOf[*eval.Shards]
 	Warnings  jsonOf[[]eval.Warning]
 	StartedAt moment `db:"started_at"`
 	EndedAt   moment `db:"ended_at"`
@@ -32,7 +33,7 @@ func (r runRow) run() *eval.Run {
 	return &eval.Run{
 		ID: r.ID, UID: r.UID, Skill: r.Skill, Name: r.Name, Status: r.Status, Setup: r.Setup.V, Judge: r.Judge.V,
 		Plan: r.Plan, Partial: r.Partial, Scripted: r.Scripted, Source: r.Source.V, Warnings: r.Warnings.V,
-		StartedAt: r.StartedAt.time(), EndedAt: r.EndedAt.time(), Edition: r.Edition, Purpose: r.Purpose,
+		StartedAt: r.StartedAt.time(), EndedAt: r.EndedAt.time(), Edition: r.Edition, Purpose: r.Purpose, Shards: r.Shards.V,
 	}
 }
 
@@ -74,7 +75,7 @@ func (s *Store) oneRun(ctx context.Context, name, where string, arg any) (*eval.
 
 func (s *Store) runs(ctx context.Context, where string, arg any) ([]*eval.Run, error) {
 	runs, err := all(ctx, s, runRow.run, `
-		SELECT r.id, uid, r.name, status, setup, judge, plan, partial, scripted, source, warnings, started_at, ended_at, edition, purpose,
+		SELECT r.id, uid, r.name, status, setup, judge, plan, partial, scripted, source, warnings, started_at, ended_at, edition, purpose, shards,
 			s.id AS "skill.id", s.kind AS "skill.kind", s.path AS "skill.path", s.name AS "skill.name"
 		FROM runs r JOIN skills s ON s.id = r.skill_id WHERE `+where+` ORDER BY r.id`, arg)
 	if err != nil {
@@ -120,8 +121,8 @@ func (s *Store) StartRun(ctx context.Context, run *eval.Run) error {
 func (s *Store) EndRun(ctx context.Context, run *eval.Run) error {
 	defer s.release(run.UID)
 	return s.write(ctx, func(tx *sqlx.Tx) error {
-		_, err := tx.Exec(`UPDATE runs SET status = ?, ended_at = ?, warnings = ?, edition = edition + 1 WHERE id = ?`,
-			run.Status, now(), asJSON(run.Warnings), run.ID)
+		_, err := tx.Exec(`UPDATE runs SET status = ?, ended_at = ?, warnings = ?, shards = ?, changed_at = ?, edition = edition + 1 WHERE id = ?`,
+			run.Status, now(), asJSON(run.Warnings), asJSON(run.Shards), now(), run.ID)
 		return err
 	})
 }
@@ -149,10 +150,10 @@ func putRun(tx *sqlx.Tx, run *eval.Run) error {
 	}
 	err = tx.Get(&run.ID, `
 		UPDATE runs SET skill_id = ?, status = ?, setup = ?, judge = ?, plan = ?, partial = ?, scripted = ?, origin = ?, source = ?,
-			warnings = ?, ended_at = ?, purpose = ?, stop_asked = 0, edition = edition + 1
+			warnings = ?, ended_at = ?, purpose = ?, shards = ?, changed_at = ?, stop_asked = 0, edition = edition + 1
 		WHERE uid = ? RETURNING id`,
 		run.Skill.ID, run.Status, asJSON(run.Setup), asJSON(run.Judge), run.Plan, run.Partial, run.Scripted, origin, asJSON(run.Source),
-		asJSON(run.Warnings), at(run.EndedAt), run.Purpose, run.UID)
+		asJSON(run.Warnings), at(run.EndedAt), run.Purpose, asJSON(run.Shards), now(), run.UID)
 	if err != nil {
 		return err
 	}
@@ -171,7 +172,7 @@ func putRun(tx *sqlx.Tx, run *eval.Run) error {
 
 // touch marks what was derived from the run as out of date.
 func touch(tx *sqlx.Tx, runID int64) error {
-	_, err := tx.Exec(`UPDATE runs SET edition = edition + 1 WHERE id = ?`, runID)
+	_, err := tx.Exec(`UPDATE runs SET edition = edition + 1, changed_at = ? WHERE id = ?`, now(), runID)
 	return err
 }
 

@@ -43,9 +43,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, fmt.Errorf("cannot make a folder for the history: %w; name another place with --db", err)
 	}
-	// A Windows path needs the leading slash that others already have.
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
-	db, err := sqlx.Open("sqlite", address.String())
+	db, err := sqlx.Open("sqlite", address(path, options))
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +62,12 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		return nil, s.explain(err)
 	}
 	return s, nil
+}
+
+func address(path, query string) string {
+	// A Windows path needs the leading slash that others already have.
+	u := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query}
+	return u.String()
 }
 
 // OpenToRead is Open, but leaves nothing on disk where there is no history yet: it stands in an empty one.

@@ -19,10 +19,10 @@ func (s *Store) AsideRuns(ctx context.Context, skillID int64) ([]*eval.Run, erro
 // AcceptRun makes a confirmation part of its skill's story, and with it the revision that it confirmed.
 func (s *Store) AcceptRun(ctx context.Context, runID int64) error {
 	return s.write(ctx, func(tx *sqlx.Tx) error {
-		_, err := tx.Exec(`UPDATE runs SET purpose = ?2, edition = edition + 1,
+		_, err := tx.Exec(`UPDATE runs SET purpose = ?2, changed_at = ?3, edition = edition + 1,
 				warnings = (SELECT json_group_array(json(value)) FROM json_each(warnings) WHERE value ->> 'code' != 'aside') WHERE id = ?1;
 			UPDATE revisions SET proposed = 0 WHERE (skill_id, hash) IN (SELECT skill_id, revision FROM runs JOIN arms ON run_id = id WHERE id = ?1)`,
-			runID, eval.Acceptance)
+			runID, eval.Acceptance, now())
 		return err
 	})
 }

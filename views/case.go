@@ -48,6 +48,7 @@ type Side struct {
 	Trial   *engine.Trial // nil if the arm has none for this repeat
 	Notes   []eval.Note
 	NewNote eval.Note
+	Whole   bool        // nothing is left to load later, as in an exported file
 	Found   []eval.Span // what a search led here for
 }
 
@@ -162,7 +163,7 @@ type stretch struct {
 func (p CasePage) stretches() []stretch {
 	var all []stretch
 	for i, row := range p.Rows {
-		shown := i < headRows || i >= len(p.Rows)-tailRows || row.FirstDifference ||
+		shown := p.Sides[0].Whole || i < headRows || i >= len(p.Rows)-tailRows || row.FirstDifference ||
 			slices.ContainsFunc(p.Sides, func(s *Side) bool { return s.Trial != nil && s.marked(row.Sides[s.Index]) })
 		if n := len(all); n > 0 && all[n-1].shown == shown {
 			all[n-1].to++

@@ -17,7 +17,7 @@ import (
 
 // Inline reports whether a file is shown with the page, and so needs its Data. The rest load when opened.
 func (s *Side) Inline(name string) bool {
-	return s.Marks(name) || len(s.Trial.Files) == 1
+	return s.Whole || s.Marks(name) || len(s.Trial.Files) == 1
 }
 
 // Marks reports whether evidence or a note lies in a file.

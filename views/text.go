@@ -78,6 +78,9 @@ func (t Passage) newNote() string {
 // stretches shows the start and end of a long text and all that is marked, with gaps between.
 func (t Passage) stretches() []stretch {
 	text := t.text()
+	if t.Side.Whole {
+		return []stretch{{0, len(text), true}}
+	}
 	wanted := []stretch{{from: 0, to: headBytes}, {from: len(text) - tailBytes, to: len(text)}}
 	for _, m := range t.marks() {
 		wanted = append(wanted, stretch{from: m.Start - aroundBytes, to: min(m.End, m.Start+headBytes) + aroundBytes})

@@ -20,7 +20,7 @@ func (s *Server) showPiece(c echo.Context, p views.CasePage, show string) error 
 	} else {
 		return notFound("there is no such trial")
 	}
-	if err := s.loadFiles(c.Request().Context(), p.Case.Inputs, t.Side, func(name string) bool { return name == t.File }); err != nil {
+	if err := loadFiles(c.Request().Context(), s.store, p.Case.Inputs, t.Side, func(name string) bool { return name == t.File }); err != nil {
 		return err
 	}
 	_, isFile := eval.FindFile(t.Side.Trial.Files, t.File)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"lens/engine"
 	"lens/engine/compare"
 	"lens/engine/eval"
 	"lens/engine/skill"
@@ -153,7 +154,7 @@ func (s *Server) loadView(ctx context.Context, p *views.CasePage, view string) e
 		p.View, p.Files = view, skill.DiffFiles(left, right)
 	default:
 		for _, side := range p.Sides {
-			if err := s.loadFiles(ctx, p.Case.Inputs, side, side.Inline); err != nil {
+			if err := loadFiles(ctx, s.store, p.Case.Inputs, side, side.Inline); err != nil {
 				return err
 			}
 		}
@@ -162,7 +163,7 @@ func (s *Server) loadView(ctx context.Context, p *views.CasePage, view string) e
 }
 
 // loadFiles adds to a trial's files the unchanged inputs that hold evidence, and loads the wanted ones.
-func (s *Server) loadFiles(ctx context.Context, inputs eval.Inputs, side *views.Side, wanted func(name string) bool) error {
+func loadFiles(ctx context.Context, history engine.History, inputs eval.Inputs, side *views.Side, wanted func(name string) bool) error {
 	t := side.Trial
 	if t == nil {
 		return nil
@@ -174,7 +175,7 @@ func (s *Server) loadFiles(ctx context.Context, inputs eval.Inputs, side *views.
 	}
 	for i, f := range t.Files {
 		if wanted(f.Path) {
-			if err := s.store.Fill(ctx, t.Files[i:i+1]); err != nil {
+			if err := history.Fill(ctx, t.Files[i:i+1]); err != nil {
 				return err
 			}
 		}

@@ -95,6 +95,7 @@ func (s *Server) routes() {
 	e.GET("/runs/:run/note", s.newNote)
 	// A comparison is reviewed just as a run is.
 	for _, review := range []string{"/runs/:run", "/skills/:skill/compare"} {
+		e.GET(review+"/export", s.downloadExport)
 		e.GET(review+"/next", s.goToNext)
 		e.GET(review+"/cases/:case", s.showCase)
 		e.POST(review+"/cases/:case/reviewed", s.markReviewed)

@@ -17,7 +17,7 @@ A revision is vN, a label, or none for no skill. SKILL is a name or a path.`,
 		Args: arguments(3, 3),
 	}
 	gateFlags(cmd)
-	f := formatFlag(cmd)
+	f := reportFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
 		e, err := a.read(ctx)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
@@ -142,22 +141,11 @@ func stock(inv *inventory.Inventory) string {
 
 // annotations prints GitHub Actions' workflow commands, whose paths start at the repository's root.
 func (p *printer) annotations(findings []report.Finding) {
-	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	for _, f := range findings {
-		level, path, line := string(f.Severity), f.Path, ""
+		level := string(f.Severity)
 		if f.Severity == eval.SeverityNote {
 			level = "notice"
 		}
-		if workspace := os.Getenv("GITHUB_WORKSPACE"); workspace != "" {
-			abs, _ := filepath.Abs(path)
-			if rel, err := filepath.Rel(workspace, abs); err == nil && filepath.IsLocal(rel) {
-				path = filepath.ToSlash(rel)
-			}
-		}
-		if f.Line != nil {
-			line = fmt.Sprintf(",line=%d", *f.Line)
-		}
-		p.line("::%s file=%s%s,title=%s::%s", level, property.Replace(path), line, property.Replace(f.Code), data.Replace(f.Message+"\n"+advice(f)))
+		p.annotation(level, f.Path, f.Line, f.Code, f.Message+"\n"+advice(f))
 	}
 }

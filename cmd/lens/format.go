@@ -18,12 +18,14 @@ const (
 type format struct {
 	name    string
 	allowed []string
+	folder  string // from --reports
 }
 
 // formatFlag adds --format, with text, json and any others that fit the command.
 func formatFlag(cmd *cobra.Command, others ...string) *format {
 	f := &format{name: formatText, allowed: append([]string{formatText, formatJSON}, others...)}
 	cmd.Flags().Var(f, "format", "what to print: "+strings.Join(f.allowed, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(f.allowed, cobra.ShellCompDirectiveNoFileComp))
 	return f
 }
 

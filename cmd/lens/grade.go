@@ -20,7 +20,7 @@ No agent is called, the judge is asked only about what changed, and earlier verd
 	_ = cmd.Flags().MarkHidden("model") // taken, so that a run's flags can be repeated; the trials name their own model
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the plan and stop")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask before spending")
-	f := formatFlag(cmd)
+	f := reportFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
 		e, err := a.read(ctx)

@@ -13,17 +13,21 @@ import (
 	"lens/engine/eval"
 	"lens/engine/report"
 	"lens/internal/words"
+	"lens/store"
 )
 
 func (a *app) importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import [PATH...]",
-		Short: "Bring other tools' results into the history",
+		Short: "Bring other tools' results, or another lens history, into this one",
 		Long: `Find the results that skill-creator, the agentskills.io guide, slow-powers and other tools
 leave on disk, and store them as those tools graded them. Importing again changes only what
-changed on disk. Whatever is skipped is listed with the reason.`,
+changed on disk. Whatever is skipped is listed with the reason.
+
+A file from lens export --to db is merged, with its notes; the shards of a run become one run.`,
 		Example: `  lens import my-skill-workspace
-  lens import . --format json`,
+  lens import . --format json
+  lens import shards/*.db`,
 		Args: arguments(0, math.MaxInt),
 	}
 	f := formatFlag(cmd)
@@ -37,7 +41,7 @@ changed on disk. Whatever is skipped is listed with the reason.`,
 }
 
 func (a *app) importPaths(ctx context.Context, paths []string, f *format) error {
-	e, err := a.open(ctx, slices.ContainsFunc(paths, func(path string) bool { return engine.HasResults(ctx, path) }))
+	e, err := a.open(ctx, slices.ContainsFunc(paths, func(path string) bool { return store.IsDatabase(path) || engine.HasResults(ctx, path) }))
 	if err != nil {
 		return err
 	}
@@ -45,15 +49,17 @@ func (a *app) importPaths(ctx context.Context, paths []string, f *format) error 
 	var skipped []eval.Problem
 	var faults []error
 	for _, path := range paths {
-		found, problems, err := e.Import(ctx, path)
+		found, problems, err := a.importPath(ctx, e, path)
 		if _, aboutPath := errors.AsType[eval.Problem](err); aboutPath {
 			faults = append(faults, err)
 		} else if err != nil {
 			return err
 		}
 		for _, run := range found {
-			if !slices.ContainsFunc(runs, func(other engine.Imported) bool { return other.RunID == run.RunID }) {
+			if i := slices.IndexFunc(runs, func(other engine.Imported) bool { return other.RunID == run.RunID }); i < 0 {
 				runs = append(runs, run)
+			} else if runs[i].Change == engine.Unchanged {
+				runs[i] = run
 			}
 		}
 		skipped = append(skipped, problems...)
@@ -67,6 +73,23 @@ func (a *app) importPaths(ctx context.Context, paths []string, f *format) error 
 	return errors.Join(append(faults, a.reportImport(ctx, e, runs, skipped, f))...)
 }
 
+func (a *app) importPath(ctx context.Context, e *engine.Engine, path string) (found []engine.Imported, skipped []eval.Problem, err error) {
+	if !store.IsDatabase(path) {
+		return e.Import(ctx, path)
+	}
+	merged, err := a.store.Merge(ctx, path)
+	for _, m := range merged {
+		run := engine.Imported{RunID: m.RunID, Change: engine.Unchanged}
+		if m.Added {
+			run.Change = engine.Added
+		} else if m.Updated {
+			run.Change = engine.Updated
+		}
+		found = append(found, run)
+	}
+	return found, nil, err
+}
+
 func (a *app) reportImport(ctx context.Context, e *engine.Engine, runs []engine.Imported, skipped []eval.Problem, f *format) error {
 	out := report.New(nil)
 	out.Problems = report.Problems(skipped)
@@ -77,7 +100,11 @@ func (a *app) reportImport(ctx context.Context, e *engine.Engine, runs []engine.
 			return err
 		}
 		if f.name == formatText {
-			cells := a.out.row(plain, fmt.Sprint("run ", run.RunID), string(run.Change), review.Run.Source.Shown)
+			from := runTitle(review.Run)
+			if review.Run.Source != nil {
+				from = review.Run.Source.Shown
+			}
+			cells := a.out.row(plain, fmt.Sprint("run ", run.RunID), string(run.Change), from)
 			rows = append(rows, append(cells, a.out.headline(review.Overview())))
 			continue
 		}

@@ -67,6 +67,7 @@ Exit codes: 0 done; 1 a failed gate or findings; 2 something for you to fix.`,
   lens run my-skill --model gpt-5-mini    does it help?
   lens ui                                 read the transcripts side by side
   lens compare my-skill v1 v2             did the edit make it better?`,
+		Version:       versionLine(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -99,6 +100,7 @@ Exit codes: 0 done; 1 a failed gate or findings; 2 something for you to fix.`,
 		a.showCommand(),
 		a.notesCommand(),
 		a.importCommand(),
+		a.exportCommand(),
 	)
 	group(groupFree, "Need no model and no key:",
 		a.initCommand(),

@@ -58,7 +58,7 @@ type reported struct {
 
 // report prints runs and returns the gate's result. A report that cannot be written does not hide a failed gate.
 func (a *app) report(ctx context.Context, e *engine.Engine, f *format, r reported) error {
-	err := a.writeReport(ctx, e, f, r)
+	err := errors.Join(a.writeReport(ctx, e, f, r), a.writeFolder(ctx, e, f.folder, r))
 	if len(r.reasons) == 0 {
 		return err
 	}
@@ -85,8 +85,14 @@ func (a *app) writeReport(ctx context.Context, e *engine.Engine, f *format, r re
 		a.out.json(out)
 		return a.out.done()
 	}
+	if f.name != formatText {
+		return a.writeForCI(ctx, e, f.name, r)
+	}
 	for _, review := range r.reviews {
-		a.out.review(review, !r.next)
+		if review.Against != nil {
+			review = &engine.Review{Review: review.Against}
+		}
+		a.out.review(review, !r.next || review.Run.ID == 0)
 		a.out.line("")
 	}
 	if len(r.noCases) > 0 && len(r.reviews) > 0 {

@@ -39,6 +39,9 @@ edit pays only for the candidate, and an interrupted run goes on where it stoppe
 			if err != nil {
 				return err
 			}
+			if err := readPipelineFlags(cmd, &s); err != nil {
+				return err
+			}
 			s.Cases, s.Fresh = o.cases, o.fresh
 			for _, tag := range o.tags {
 				s.Tags = append(s.Tags, strings.TrimSpace(tag))
@@ -59,7 +62,8 @@ edit pays only for the candidate, and an interrupted run goes on where it stoppe
 	stagingFlags(cmd)
 	endpointFlags(cmd)
 	gateFlags(cmd)
-	o.format = formatFlag(cmd)
+	pipelineFlags(cmd)
+	o.format = reportFlags(cmd)
 	return cmd
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -34,7 +35,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exitsCommand, "json": jsonCommand, "replace": replaceCommand,
-			"model": modelCommand, "requests": requestsCommand, "writes": writesCommand,
+			"model": modelCommand, "requests": requestsCommand, "steady": steadyCommand, "writes": writesCommand,
 		},
 	})
 }
@@ -56,7 +57,9 @@ func setUpScript(env *testscript.Env) error {
 		env.Setenv("GIT_"+who+"_NAME", "test")
 		env.Setenv("GIT_"+who+"_EMAIL", "test@example.com")
 	}
-	return nil
+	checkout, err := filepath.Abs("../..")
+	env.Setenv("CHECKOUT", checkout)
+	return err
 }
 
 // exits CODE PROGRAM ARG... runs a program that must end with that exit code.

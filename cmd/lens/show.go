@@ -15,7 +15,7 @@ func (a *app) showCommand() *cobra.Command {
   lens show 7 --format json    # with every output and verdict`,
 		Args: arguments(0, 1),
 	}
-	f := formatFlag(cmd)
+	f := reportFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
 		e, err := a.read(ctx)

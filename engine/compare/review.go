@@ -161,6 +161,9 @@ func (s *Summary) Broken(run *eval.Run) string {
 	case eval.Running:
 		return "the run is still going"
 	case eval.Stopped:
+		if missing := run.Shards.Missing(); missing != "" {
+			return missing
+		}
 		return "the run was stopped before its end"
 	}
 	for _, role := range []eval.Role{eval.Candidate, eval.Baseline} {

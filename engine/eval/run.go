@@ -63,6 +63,7 @@ type Run struct {
 	Scripted bool   // its replies came from a script, not a model
 	Purpose  Purpose
 	Source   *Source
+	Shards   *Shards // nil unless it was spread over machines
 	// Warnings are those known when it ran or was imported. The others are derived from its results.
 	Warnings  []Warning
 	StartedAt time.Time

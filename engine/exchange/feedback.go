@@ -20,6 +20,9 @@ func (s *scanner) addFeedback(it *Iteration, d *folder, runs []*run) {
 	targets := map[string]Note{}
 	for _, c := range it.Cases {
 		targets[loose.Fold(c.ID)], targets[loose.Fold("eval"+c.ID)] = Note{CaseID: c.ID}, Note{CaseID: c.ID}
+		for _, t := range c.Trials {
+			targets[loose.Fold("eval"+c.ID+t.Arm+"run"+strconv.Itoa(t.Repeat))] = Note{CaseID: c.ID, Arm: t.Arm, Repeat: t.Repeat}
+		}
 	}
 	for i := len(runs) - 1; i >= 0; i-- {
 		r := runs[i]

@@ -132,6 +132,7 @@ func readItem(o loose.Object) (item, bool) {
 		return item{}, false
 	}
 	it := item{id: o.Text("id", "assertionid", "expectationid", "checkid"), text: o.Text(wordingKeys...), outcome: eval.Unverifiable}
+	it.skillOnly = o.Get("skillonly").True()
 	if name := o.Text("name"); it.id == "" && name != it.text {
 		it.id = name
 	}

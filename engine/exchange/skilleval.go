@@ -31,11 +31,15 @@ func (s *scanner) readSkillEval(f file, doc loose.Object) []Iteration {
 		briefs[c.Text("testcaseid")] = b
 	}
 	var list caseList
-	scored := false
+	scored, exported := false, false
 	for _, c := range doc.Objects("casedetails") {
 		id, trial := cmp.Or(c.Text("testcaseid"), "case"), skillEvalTrial(c)
 		if base, ok := strings.CutSuffix(strings.ToLower(id), "-baseline"); ok && trial.Arm != "with_skill" && len(base) < len(id) {
 			id = id[:len(base)]
+		}
+		// lens's own export adds the arm and the verdicts, for which this layout has no place.
+		if c.Has("checks") && c.Has("arm") {
+			trial.Arm, trial.items, exported = cmp.Or(c.Text("arm"), trial.Arm), readItems(c.Get("checks")), true
 		}
 		scored = scored || len(trial.items) > 0
 		list.add(id, briefs[id].or(brief{name: c.Text("name")}), trial)
@@ -44,8 +48,17 @@ func (s *scanner) readSkillEval(f file, doc loose.Object) []Iteration {
 		return nil
 	}
 	it.setArms(w.label(d))
+	for i, arm := range it.Arms {
+		if sideOf(arm.Name) == oldSkill {
+			it.Arms[i].Label = w.label(d) + " " + arm.Name
+		}
+	}
+	s.addFeedback(&it, d, nil)
 	if i := slices.Index(w.dir.list().dirs, d); i > 0 && it.Arms[0].Role == eval.Candidate && isNextVersion(w.dir.dirs[i-1].name, d.name) {
 		it.Arms[0].Snapshot = s.snapshot(w.dir.dirs[i-1].dir("optimized-skill"))
+	}
+	if exported {
+		return []Iteration{it}
 	}
 	if scored {
 		it.warn("other-scale", "Skill Eval scores each step on three scales. A step passes here unless one of them is 0, which is that tool's rule for a bad step; its reason gives all three.")

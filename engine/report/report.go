@@ -52,6 +52,7 @@ type Run struct {
 	Arms       []Arm          `json:"arms"`
 	Comparison *Comparison    `json:"comparison"`
 	Previous   *Comparison    `json:"previous"`
+	Against    *Comparison    `json:"against,omitempty"` // with --against
 	Invocation *Invocation    `json:"invocation"`
 	Cases      []Case         `json:"cases,omitzero"`
 	Patterns   []Pattern      `json:"patterns,omitzero"`
@@ -170,6 +171,9 @@ func Brief(o *engine.Overview) Run {
 // Full reports a run with its cases, trials and verdicts.
 func Full(ctx context.Context, e *engine.Engine, review *engine.Review) (Run, error) {
 	out := Brief(review.Overview())
+	if review.Against != nil {
+		out.Against = comparison(review.Against.Comparison)
+	}
 	out.Cases, out.Patterns = []Case{}, []Pattern{}
 	for _, c := range review.Cases {
 		reported, err := CaseOf(ctx, e, review.Run, c)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"lens/engine/eval"
 	"lens/engine/agent"
+	"lens/engine/eval"
 	"lens/internal/words"
 )
 
@@ -59,6 +59,9 @@ func agentWords(s eval.Setup) string {
 
 // shape describes the plan's size, as in "4 cases × 2 arms × 3 repeats = 24 trials".
 func (p *Plan) shape() string {
+	if p.spec.Shard.Of > 1 {
+		return p.shardShape()
+	}
 	var repeats []int
 	inEveryArm := 0
 	for _, c := range p.Run.Cases {

@@ -50,6 +50,7 @@ func (p *Plan) Execute(ctx context.Context, h History, options Options) error {
 	if p.regrading {
 		return x.regrade(ctx)
 	}
+	p.markShard()
 	if err := h.StartRun(ctx, p.Run); err != nil {
 		return err
 	}
@@ -63,6 +64,7 @@ func (p *Plan) Execute(ctx context.Context, h History, options Options) error {
 	if err != nil && !errors.Is(err, context.Canceled) {
 		p.Run.Warnings = append(slices.Clip(p.Run.Warnings), eval.Warning{Code: "stopped", Message: "The run stopped: " + err.Error()})
 	}
+	p.markShard()
 	return cmp.Or(h.EndRun(ctx, p.Run), err)
 }
 

@@ -36,6 +36,7 @@ type Spec struct {
 	Grading  Grading
 	Fresh    bool // reuse nothing from other runs
 	Partial  bool
+	Shard    Shard
 	Scripted bool
 	Warnings []eval.Warning
 	// Scope keeps a study's trials apart: they serve only runs of the same scope.
@@ -92,6 +93,7 @@ func New(ctx context.Context, h History, spec Spec) (*Plan, error) {
 	}
 	p.Run.Judge = spec.Grading.summary(p.Run.Cases)
 	p.layOut()
+	p.keepShard()
 	own, err := p.resume(ctx, h)
 	if err != nil {
 		return nil, err

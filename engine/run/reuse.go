@@ -19,7 +19,7 @@ func (p *Plan) resume(ctx context.Context, h History) (map[slot]eval.Result, err
 		return nil, err
 	}
 	runs = slices.DeleteFunc(runs, func(r *eval.Run) bool { return r.Plan != p.Run.Plan })
-	if len(runs) == 0 || runs[len(runs)-1].Status != eval.Stopped {
+	if len(runs) == 0 || !p.resumable(runs[len(runs)-1]) {
 		return nil, nil
 	}
 	stopped := runs[len(runs)-1]

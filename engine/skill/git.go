@@ -41,6 +41,28 @@ func ReadGit(ctx context.Context, dir, ref string) (*Skill, error) {
 	return s, err
 }
 
+// ChangedSince lists the files of dir's repository that differ from where ref and HEAD parted, new and
+// deleted ones included. The paths are absolute.
+func ChangedSince(ctx context.Context, dir, ref string) (base string, paths []string, err error) {
+	at, err := locate(dir)
+	if err != nil {
+		return "", nil, err
+	}
+	out, err := git(ctx, at.project, "merge-base", "--end-of-options", ref, "HEAD")
+	if err != nil {
+		return "", nil, fmt.Errorf("git finds no commit that %s and HEAD share (%w); check the name, or fetch more history if the clone is shallow", ref, err)
+	}
+	base = string(bytes.TrimSpace(out))
+	tracked, errTracked := git(ctx, at.project, "diff", "--name-only", "--no-renames", "-z", base, "--")
+	added, errAdded := git(ctx, at.project, "ls-files", "-z", "--others", "--exclude-standard")
+	for name := range strings.SplitSeq(string(tracked)+string(added), "\x00") {
+		if name != "" {
+			paths = append(paths, join(at.project, name))
+		}
+	}
+	return base, paths, errors.Join(errTracked, errAdded)
+}
+
 func git(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "-c", "core.fsmonitor=false"}, args...)...)
 	// Inside a git hook these name the hook's repository, which need not be the skill's.

@@ -90,6 +90,8 @@ CREATE TABLE runs (
   started_at INTEGER NOT NULL,
   ended_at   INTEGER NOT NULL,
   purpose    TEXT NOT NULL DEFAULT '', -- why a study made it
+  shards     TEXT NOT NULL DEFAULT 'null', -- JSON
+  changed_at INTEGER NOT NULL DEFAULT 0, -- of two copies of a run, a merge keeps the later
   stop_asked INTEGER NOT NULL DEFAULT 0,
   edition    INTEGER NOT NULL DEFAULT 0
 );

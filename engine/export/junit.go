@@ -1,0 +1,149 @@
+package export
+
+import (
+	"context"
+	"encoding/xml"
+	"fmt"
+	"strings"
+
+	"lens/engine"
+	"lens/engine/compare"
+	"lens/engine/eval"
+	"lens/internal/words"
+)
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+	Out   string      `xml:"system-out,omitempty"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	Time    string        `xml:"time,attr,omitempty"`
+	Failure *junitMessage `xml:"failure"`
+	Error   *junitMessage `xml:"error"`
+	Skipped *junitMessage `xml:"skipped"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Detail  string `xml:",chardata"`
+}
+
+func (n *junitCounts) count(c junitCase) {
+	switch n.Tests++; {
+	case c.Failure != nil:
+		n.Failures++
+	case c.Error != nil:
+		n.Errors++
+	case c.Skipped != nil:
+		n.Skipped++
+	}
+}
+
+// JUnit has a suite for each review with a test for each case, judged by the candidate's trials, and
+// a last suite for the gate.
+func JUnit(ctx context.Context, e *engine.Engine, reviews []*engine.Review, reasons []compare.Reason) ([]byte, error) {
+	doc := struct {
+		XMLName xml.Name `xml:"testsuites"`
+		junitCounts
+		Suites []junitSuite `xml:"testsuite"`
+	}{junitCounts: junitCounts{Name: "lens"}}
+	add := func(name, out string, cases ...junitCase) {
+		suite := junitSuite{junitCounts: junitCounts{Name: name}, Cases: cases, Out: out}
+		for _, c := range cases {
+			suite.count(c)
+			doc.count(c)
+		}
+		doc.Suites = append(doc.Suites, suite)
+	}
+	mask := NewMasker()
+	for _, review := range reviews {
+		r := review.Gated()
+		var cases []junitCase
+		for _, c := range r.Cases {
+			test, err := junitTest(ctx, e, c, mask)
+			if err != nil {
+				return nil, err
+			}
+			test.Class = r.Run.Skill.Name
+			cases = append(cases, test)
+		}
+		lines := []string{headline(r.Run, &r.Summary)}
+		for _, w := range r.Warnings {
+			lines = append(lines, w.Message)
+		}
+		add(title(r.Run), strings.Join(lines, "\n"), cases...)
+	}
+	gate := junitCase{Name: "gate", Class: "lens"}
+	for _, reason := range reasons {
+		if gate.Failure == nil {
+			gate.Failure = &junitMessage{Message: reason.Message}
+		}
+		gate.Failure.Detail += reason.Message + "\n"
+	}
+	add("gate", "", gate)
+	mask.All(&doc)
+	body, err := xml.MarshalIndent(doc, "", "  ")
+	return []byte(xml.Header + string(body) + "\n"), err
+}
+
+func junitTest(ctx context.Context, e *engine.Engine, c *compare.Case, mask *Masker) (junitCase, error) {
+	test, results := junitCase{Name: c.Title()}, c.Candidate.Results
+	var detail strings.Builder
+	milliseconds := 0
+	for _, r := range results {
+		if r.Milliseconds != nil {
+			milliseconds += *r.Milliseconds
+			test.Time = fmt.Sprintf("%.3f", float64(milliseconds)/1000)
+		}
+		if status := r.Status(); status != eval.Failed && status != eval.Errored {
+			continue
+		}
+		t, err := e.Trial(ctx, c.Case, r)
+		if err != nil {
+			return test, err
+		}
+		fmt.Fprintf(&detail, "Repeat %d %s. %s\n", r.Repeat, r.Status(), r.Error+r.Failure)
+		for i, g := range t.Gradings {
+			if g.Final() == eval.Fail || g.Final() == eval.Error {
+				fmt.Fprintf(&detail, "  %s: %s: %s\n", g.Final(), c.Checks[i].Text, reason(g))
+			}
+		}
+		fmt.Fprintf(&detail, "  reply: %s\n", words.Clip(mask.Text(t.Transcript.Output()), 2000))
+	}
+	message := &junitMessage{c.Story(), detail.String()}
+	switch {
+	case c.Candidate.Count(eval.Failed) > 0:
+		test.Failure = message
+	case c.Candidate.Count(eval.Errored) > 0:
+		test.Error = message
+	case c.Skipped != "":
+		test.Skipped = message
+	case c.Candidate.Count(eval.Passed) == 0:
+		test.Skipped = &junitMessage{Message: "no trial was graded in full"}
+	}
+	return test, nil
+}
+
+func headline(run *eval.Run, s *compare.Summary) string {
+	title, detail := s.Headline(run)
+	return title + ": " + detail
+}
+
+func title(run *eval.Run) string {
+	if run.Setup.Model == "" {
+		return run.Skill.Name
+	}
+	return run.Skill.Name + " on " + run.Setup.Model
+}

@@ -1,0 +1,161 @@
+package export
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"lens/engine"
+	"lens/engine/compare"
+	"lens/engine/eval"
+	"lens/internal/words"
+)
+
+// maxMarkdown is in bytes. GitHub takes 65,536 characters in a comment, and 1 MiB in a step's summary.
+const maxMarkdown = 60_000
+
+// Markdown is a summary for a pull request: the gate, and for each review its verdict, warnings,
+// regressions, cost and diff. To fit, it shows fewer cases and lines, and says so.
+func Markdown(ctx context.Context, e *engine.Engine, reviews []*engine.Review, reasons []compare.Reason) ([]byte, error) {
+	mask := NewMasker()
+	changes := make([]*Change, len(reviews))
+	for i, r := range reviews {
+		var err error
+		if changes[i], err = ChangeOf(ctx, e, r, mask); err != nil {
+			return nil, err
+		}
+	}
+	for most := 256; ; most /= 2 {
+		p := &page{mask: mask, most: most}
+		if len(reasons) > 0 {
+			p.line("## The gate failed\n")
+			list(p, reasons, max(most, 10), func(r compare.Reason) { p.line("- %s", r.Message) })
+		} else if len(reviews) == 0 {
+			p.line("No skill was run.")
+		}
+		for i, r := range reviews {
+			if most == 0 && p.Len() > maxMarkdown-8000 {
+				p.line("%s not shown, to fit.", words.Count(len(reviews)-i, "more run"))
+				break
+			}
+			p.review(r, changes[i])
+		}
+		if p.Len() <= maxMarkdown || most == 0 {
+			return []byte(strings.TrimSpace(p.String()) + "\n"), nil
+		}
+	}
+}
+
+// page is Markdown in which users' and models' text stays text.
+type page struct {
+	strings.Builder
+	mask *Masker
+	most int // rows of a list
+}
+
+// GitHub finds mentions and references after it has read the escapes, so a word joiner parts those.
+var escapes = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`,
+	"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@&#8288;", "#", "\\#&#8288;", "://", ":&#8288;//")
+
+func (p *page) line(format string, args ...any) {
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = escapes.Replace(words.Clip(p.mask.Text(text), 400))
+		}
+	}
+	fmt.Fprintf(p, format+"\n", args...)
+}
+
+func list[T any](p *page, items []T, most int, write func(T)) {
+	for _, item := range items[:min(len(items), most)] {
+		write(item)
+	}
+	if len(items) > most {
+		p.line("\n%d more not shown, to fit.", len(items)-most)
+	}
+	p.line("")
+}
+
+func (p *page) review(review *engine.Review, change *Change) {
+	r := review.Gated()
+	p.line("## %s\n\n**%s**\n", title(r.Run), headline(r.Run, &r.Summary))
+	if p.most == 0 {
+		return
+	}
+	if c := r.Comparison; c != nil && c.Verdict != compare.Incomplete {
+		p.line("%s. %s\n", strings.TrimSuffix(c.Scores()+": "+r.Moves(), ": "), c.Advice())
+	}
+	if prev := review.Previous; prev != nil && (r.Comparison == nil || prev.Comparison.Baseline != r.Comparison.Baseline) {
+		p.line("Against %s, from stored trials: **%s**. %s\n", prev.Comparison.Baseline, prev.Comparison.Headline(), prev.Moves())
+	}
+	list(p, r.Warnings, p.most, func(w eval.Warning) { p.line("- Warning: %s", w.Message) })
+	cases := slices.DeleteFunc(r.Queue(), func(c *compare.Case) bool { return c.Urgency() == compare.UrgentNone })
+	if len(cases) > 0 {
+		p.line("| Case | Result | Baseline | Candidate | What happened |\n|---|---|--:|--:|---|")
+		list(p, cases, p.most, func(c *compare.Case) {
+			p.line("| %s | %s | %s | %s | %s |", c.Title(), string(c.Label), share(c.Baseline.Score), share(c.Candidate.Score), c.Story())
+		})
+	}
+	p.cost(review.Review)
+	if change != nil {
+		p.diff(change)
+	}
+}
+
+func share(score *float64) string {
+	if score == nil {
+		return "–"
+	}
+	return words.Score(score)
+}
+
+func (p *page) cost(r *compare.Review) {
+	p.line("| Arm | Score | Trials | Reused | Tokens a trial | Time a trial | Cost | Judge's cost |\n|---|--:|--:|--:|--:|--:|--:|--:|")
+	for i, arm := range slices.Backward(r.Arms) {
+		price, judge := arm.PerTrial(), "–"
+		if arm.Judge != nil {
+			judge = words.Dollars(arm.Judge.CostUSD)
+		}
+		p.line("| %s | %s | %d | %d | %s | %s | %s | %s |", compare.ArmWords(r.Run, r.Run.Arms[i]), share(arm.Mean()), arm.Trials, arm.Cached,
+			words.Tokens(price.Tokens), words.Time(price.Milliseconds), words.Dollars(arm.Usage.CostUSD), judge)
+	}
+	p.line("")
+}
+
+var backticks = regexp.MustCompile("`+")
+
+func (p *page) diff(change *Change) {
+	var lines []string
+	for _, f := range change.Files {
+		lines = append(lines, "--- "+words.Clip(f.Path, 200))
+		hunks, _ := f.Hunks(2)
+		for _, h := range hunks {
+			lines = append(lines, "@@ "+words.Clip(h.Heading, 200))
+			for _, l := range h.Lines {
+				sign, text := " ", []rune(f.Text(l))
+				if l.New == 0 {
+					sign = "-"
+				} else if l.Old == 0 {
+					sign = "+"
+				}
+				if len(text) > 1000 {
+					text = append(text[:1000], '…')
+				}
+				lines = append(lines, sign+string(text))
+			}
+		}
+	}
+	if more := len(lines) - p.most; more > 0 {
+		lines = append(lines[:p.most], fmt.Sprintf("… %s not shown, to fit", words.Count(more, "more line")))
+	}
+	text, fence := strings.Join(lines, "\n"), "```"
+	for _, run := range backticks.FindAllString(text, -1) {
+		if len(run) >= len(fence) {
+			fence = run + "`"
+		}
+	}
+	p.line("<details><summary>The change to the skill</summary>\n")
+	p.WriteString(fence + "diff\n" + text + "\n" + fence + "\n\n</details>\n\n")
+}

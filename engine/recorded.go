@@ -1,0 +1,288 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"lens/engine/compare"
+	"lens/engine/eval"
+	"lens/engine/internal/textfile"
+	"lens/internal/words"
+)
+
+// Recorded is a baseline file: how each check fared, without a word of any transcript, so that it can be committed.
+type Recorded struct {
+	Format int           `json:"lens_baseline"`
+	Runs   []recordedRun `json:"runs"`
+}
+
+const (
+	recordedFormat  = 1
+	maxRecordedSize = 64 << 20
+	recordAgain     = "record it again with lens export --to baseline --force"
+)
+
+type recordedRun struct {
+	Skill    string         `json:"skill"` // its path
+	Revision string         `json:"revision"`
+	Date     string         `json:"date"`
+	Scripted bool           `json:"scripted,omitempty"`
+	Setup    eval.Setup     `json:"setup"`
+	Judge    eval.Judge     `json:"judge,omitzero"`
+	Cases    []recordedCase `json:"cases"`
+}
+
+type recordedCase struct {
+	Suite  string   `json:"suite"`
+	ID     string   `json:"id"`
+	Inputs string   `json:"inputs"` // fingerprints
+	Checks string   `json:"checks"`
+	Trials []string `json:"trials"` // each check's outcome, or one of the words below
+}
+
+const (
+	trialErrored = "errored"
+	trialGaveUp  = "gave-up"
+	notGraded    = "-"
+)
+
+// Record writes down the candidates of the reviews. It refuses a run whose scores cannot be trusted.
+func Record(reviews []*Review) (*Recorded, error) {
+	file := &Recorded{Format: recordedFormat}
+	for _, review := range reviews {
+		r, arm := review.Run, review.Arm(eval.Candidate)
+		why := review.Broken(r)
+		if r.Source != nil {
+			why = "another tool made it"
+		} else if why == "" && (arm == nil || arm.Graded == 0) {
+			why = "it has no graded trial"
+		}
+		if why != "" {
+			return nil, fmt.Errorf("run %d of %s cannot be a baseline: %s; name another run", r.ID, r.Skill.Name, why)
+		}
+		out := recordedRun{
+			Skill: r.Skill.Path, Revision: r.Arm(eval.Candidate).Revision.Hash, Date: r.StartedAt.UTC().Format(time.DateOnly),
+			Scripted: r.Scripted, Setup: r.Setup, Judge: r.Judge,
+		}
+		for _, c := range review.Cases {
+			if len(c.Candidate.Results) > 0 {
+				out.Cases = append(out.Cases, recordCase(c.Case, c.Candidate.Results))
+			}
+		}
+		slices.SortFunc(out.Cases, func(a, b recordedCase) int { return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.ID, b.ID)) })
+		file.Runs = append(file.Runs, out)
+	}
+	slices.SortFunc(file.Runs, func(a, b recordedRun) int {
+		return cmp.Or(cmp.Compare(a.Skill, b.Skill), cmp.Compare(a.Setup.Model, b.Setup.Model))
+	})
+	return file, nil
+}
+
+func recordCase(c eval.Case, results []eval.Result) recordedCase {
+	var checks []string
+	for _, check := range c.Checks {
+		checks = append(checks, check.Fingerprint())
+	}
+	out := recordedCase{Suite: c.Suite, ID: c.ID, Inputs: c.Inputs.Fingerprint(), Checks: eval.Fingerprint(checks)}
+	for _, r := range results {
+		outcomes := make([]string, len(c.Checks))
+		for i := range outcomes {
+			outcomes[i] = cmp.Or(string(r.Mark(i).Outcome()), notGraded)
+		}
+		if r.Error != "" {
+			outcomes = []string{trialErrored}
+		} else if r.Failure != "" {
+			outcomes = []string{trialGaveUp}
+		}
+		out.Trials = append(out.Trials, strings.Join(outcomes, " "))
+	}
+	// Which repeat passed means nothing, and would only make noise in a diff.
+	slices.Sort(out.Trials)
+	return out
+}
+
+func (r recordedRun) find(c eval.Case) (recordedCase, bool) {
+	i := slices.IndexFunc(r.Cases, func(other recordedCase) bool { return other.Suite == c.Suite && other.ID == c.ID })
+	if i < 0 {
+		return recordedCase{}, false
+	}
+	return r.Cases[i], true
+}
+
+// results turns the recorded trials back into results. ok is false if one does not fit the checks.
+func (c recordedCase) results(checks int) (results []eval.Result, ok bool) {
+	for i, trial := range c.Trials {
+		r := eval.Result{Arm: "recorded", Repeat: i + 1, Digest: "recorded"}
+		switch trial {
+		case trialErrored:
+			r.Error = "it errored when the baseline was recorded"
+		case trialGaveUp:
+			r.Failure = "it gave up when the baseline was recorded"
+		default:
+			for word := range strings.FieldsSeq(trial) {
+				outcome := eval.Outcome(strings.TrimPrefix(word, notGraded))
+				if !slices.Contains([]eval.Outcome{eval.NotGraded, eval.Pass, eval.Fail, eval.Error, eval.Unverifiable}, outcome) {
+					return nil, false
+				}
+				r.Marks = append(r.Marks, eval.Mark{Machine: outcome})
+			}
+			if len(r.Marks) != checks {
+				return nil, false
+			}
+		}
+		results = append(results, r)
+	}
+	return results, len(results) > 0
+}
+
+// of returns what was recorded of the run's skill, with its model if there is a choice.
+func (f *Recorded) of(r *eval.Run) (found *recordedRun) {
+	for i, other := range f.Runs {
+		if other.Skill == r.Skill.Path && (found == nil || other.Setup.Model == r.Setup.Model) {
+			found = &f.Runs[i]
+		}
+	}
+	return found
+}
+
+// differences lists what keeps a planned run from being compared with the file.
+func (f *Recorded) differences(r *eval.Run) (list []string) {
+	recorded := f.of(r)
+	if recorded == nil {
+		return []string{"the file has no run of " + r.Skill.Path}
+	}
+	differs := func(what, then, now string) {
+		if then != now {
+			list = append(list, fmt.Sprintf("the %s differs: %s then, %s now", what, cmp.Or(then, "none"), cmp.Or(now, "none")))
+		}
+	}
+	differs("agent", recorded.Setup.Agent, r.Setup.Agent)
+	differs("model", recorded.Setup.Model, r.Setup.Model)
+	if recorded.Judge.Model != "" && r.Judge.Model != "" {
+		differs("judge", recorded.Judge.Model, r.Judge.Model)
+		differs("version of the judge's instructions", fmt.Sprint(recorded.Judge.Prompt), fmt.Sprint(r.Judge.Prompt))
+	}
+	for _, c := range r.Cases {
+		then, known := recorded.find(c.Case)
+		now, name := recordCase(c.Case, nil), "the case "+words.Quote(c.ID)
+		switch _, readable := then.results(len(c.Checks)); {
+		case c.Skipped != "" && known:
+			list = append(list, name+" ran then, and now "+c.Skipped)
+		case c.Skipped != "":
+		case !known:
+			list = append(list, name+" is new")
+		case then.Inputs != now.Inputs:
+			list = append(list, name+" has other inputs")
+		case then.Checks != now.Checks:
+			list = append(list, name+" has other checks")
+		case !readable:
+			list = append(list, name+" has trials in the file that do not fit its checks")
+		}
+	}
+	for _, then := range recorded.Cases {
+		if !r.Partial && !slices.ContainsFunc(r.Cases, func(c eval.RunCase) bool { return c.Suite == then.Suite && c.ID == then.ID }) {
+			list = append(list, "the case "+words.Quote(then.ID)+" is gone")
+		}
+	}
+	return list
+}
+
+// readRecorded reads the baseline file, and refuses before anything is spent if a run cannot be set against it.
+func (p *Plan) readRecorded() error {
+	path := p.settings.Against
+	if path == "" {
+		return nil
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxRecordedSize {
+		return eval.Problem{Path: path, Message: "--against wants a file of at most 64 MiB; write one with lens export --to baseline"}
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	text, err := textfile.Decode(data)
+	if err == nil {
+		err = json.Unmarshal([]byte(text), &p.recorded)
+	}
+	problem := eval.Problem{Path: path, Message: "this is not a baseline file; write one with lens export --to baseline"}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		problem.Line, problem.Message = strings.Count(text[:syntax.Offset], "\n")+1, syntax.Error()+"; mend it, or "+recordAgain
+	}
+	if err != nil || p.recorded == nil || p.recorded.Format < 1 {
+		return problem
+	}
+	if p.recorded.Format > recordedFormat {
+		return eval.Problem{Path: path, Message: "this baseline is from a newer lens; upgrade lens"}
+	}
+	var faults []string
+	for _, plan := range p.Runs {
+		for _, difference := range p.recorded.differences(plan.Run) {
+			faults = append(faults, "  "+plan.Run.Skill.Name+": "+difference)
+		}
+	}
+	if len(faults) > 0 {
+		return fmt.Errorf("%s cannot be compared with this run:\n%s\nRun as it was recorded; or run without --against, and %s",
+			path, strings.Join(faults, "\n"), recordAgain)
+	}
+	return nil
+}
+
+// against sets a run that has no differences from the file against it. It is nil with no file.
+func (f *Recorded) against(r *eval.Run) *compare.Review {
+	if f == nil {
+		return nil
+	}
+	recorded := f.of(r)
+	then := &eval.Run{Status: eval.Done, Setup: recorded.Setup, Judge: recorded.Judge, Scripted: recorded.Scripted}
+	for _, c := range r.Cases {
+		found, _ := recorded.find(c.Case)
+		c.Results, _ = found.results(len(c.Checks))
+		then.Cases = append(then.Cases, c)
+	}
+	candidate := r.Arm(eval.Candidate)
+	return compare.Of(compare.Across(
+		compare.Record{
+			Revision: eval.Revision{Hash: cmp.Or(recorded.Revision, "recorded"), Label: "the baseline file"},
+			Arms:     []compare.RunArm{{Run: then, Arm: "recorded"}},
+		},
+		compare.Record{Revision: candidate.Revision, Arms: []compare.RunArm{{Run: r, Arm: candidate.Name}}}))
+}
+
+// Gated is the comparison that decides the gate: with the baseline file if there is one, else the review's own.
+func (r *Review) Gated() *compare.Review { return cmp.Or(r.Against, r.Review) }
+
+// LatestReviews reviews the newest of lens's own runs of each skill with each model, passing over those
+// of only some cases where there is a whole one.
+func (e *Engine) LatestReviews(ctx context.Context) (reviews []*Review, err error) {
+	skills, err := e.History.Skills(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range skills {
+		runs, err := e.Runs(ctx, s.ID)
+		if err != nil {
+			return nil, err
+		}
+		newest := map[string]*eval.Run{}
+		for _, r := range runs {
+			if old := newest[r.Setup.Model]; r.Source == nil && (old == nil || old.Partial || !r.Partial) {
+				newest[r.Setup.Model] = r
+			}
+		}
+		for _, r := range newest {
+			review, err := e.Review(ctx, r.ID)
+			if err != nil {
+				return nil, err
+			}
+			reviews = append(reviews, review)
+		}
+	}
+	return reviews, nil
+}

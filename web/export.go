@@ -1,0 +1,208 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"math"
+	"mime"
+	"net/http"
+	"regexp"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"lens/engine"
+	"lens/engine/compare"
+	"lens/engine/eval"
+	"lens/engine/export"
+	"lens/internal/link"
+	"lens/static"
+	"lens/views"
+)
+
+// maxExport is about what a browser opens without stalling.
+const maxExport = 200 << 20
+
+// Export renders a run or a comparison as one HTML file that needs no server, network or script, and
+// says how much it masked. The review is masked in place.
+func Export(ctx context.Context, e *engine.Engine, review *engine.Review) (page []byte, masked string, err error) {
+	x := &exporter{engine: e, review: review, mask: export.NewMasker(), places: map[string]string{}, cases: map[string]eval.Case{}}
+	if x.notes, err = export.Notes(ctx, e, review.Run); err != nil {
+		return nil, "", err
+	}
+	p := views.ExportPage{CaseList: views.CaseList{Window: views.Window{Size: math.MaxInt32}, Review: review, Notes: map[string]int{}}}
+	if review.Against != nil {
+		p.Against = review.Against.Comparison
+	}
+	if change, err := export.ChangeOf(ctx, e, review, x.mask); err != nil {
+		return nil, "", err
+	} else if change != nil {
+		p.Diff = &views.RevisionDiff{A: change.From, B: change.To, Files: change.Files, View: views.DiffUnified}
+	}
+	order := views.ReadingOrder(review)
+	for _, c := range review.Cases {
+		// A copy is masked: the store shares the case, and verdicts are found by its checks as they were.
+		x.cases[c.Key], c.Case = c.Case, eval.Case{}
+		body, err := json.Marshal(x.cases[c.Key])
+		if err := cmp.Or(err, json.Unmarshal(body, &c.Case)); err != nil {
+			return nil, "", err
+		}
+		x.places[c.Key] = views.SheetID(c.Key, tellingRepeat(c, c.Telling()))
+	}
+	x.mask.All(review.Review)
+	x.mask.All(review.Previous)
+	x.mask.All(&x.notes)
+	for _, n := range x.notes {
+		p.CaseList.Notes[n.CaseKey]++
+	}
+	var sheets bytes.Buffer
+	for i := range order {
+		if err := x.sheets(ctx, &sheets, order, i); err != nil {
+			return nil, "", err
+		}
+		if sheets.Len() > maxExport {
+			return nil, "", fmt.Errorf("as one page this would be over %d MiB; share it with lens export --to db instead", maxExport>>20)
+		}
+	}
+	p.Notes = views.ExportNotes(review.Run, x.notes)
+	if p.Styles, err = embeddedStyles(); err != nil {
+		return nil, "", err
+	}
+	document, err := x.still(ctx, views.Export(p, x.mask.Count()), "", nil)
+	end := bytes.LastIndex(document, []byte("</main>"))
+	if err != nil {
+		return nil, "", err
+	}
+	return slices.Concat(document[:end], sheets.Bytes(), document[end:]), x.mask.Count(), nil
+}
+
+type exporter struct {
+	engine *engine.Engine
+	review *engine.Review
+	mask   *export.Masker
+	notes  []eval.Note
+	cases  map[string]eval.Case // unmasked, by case key
+	places map[string]string    // the sheet that a case opens at, by its key
+}
+
+// sheets renders each repeat of the i-th case.
+func (x *exporter) sheets(ctx context.Context, out *bytes.Buffer, order []*compare.Case, i int) error {
+	c, queue := order[i], views.Queue{Position: i + 1, Total: len(order)}
+	if i > 0 {
+		queue.Previous = x.places[order[i-1].Key]
+	}
+	if i+1 < len(order) {
+		queue.Next = x.places[order[i+1].Key]
+	}
+	repeats := []int{tellingRepeat(c, c.Telling())}
+	for _, r := range c.Results {
+		repeats = append(repeats, r.Repeat)
+	}
+	slices.Sort(repeats)
+	for _, repeat := range slices.Compact(repeats) {
+		p := views.CasePage{Review: x.review, Case: c, Queue: queue, Focus: -1, Address: link.Case(x.review.Run, c.Key)}
+		var transcripts [2]eval.Transcript
+		var files []eval.File
+		for _, role := range []eval.Role{eval.Baseline, eval.Candidate} {
+			arm := x.review.Run.Arm(role)
+			if arm == nil {
+				continue
+			}
+			side := &views.Side{Index: len(p.Sides), Arm: *arm, Whole: true}
+			p.Sides = append(p.Sides, side)
+			if at := slices.IndexFunc(c.Results, func(r eval.Result) bool { return r.Arm == arm.Name && r.Repeat == repeat }); at >= 0 {
+				if err := x.load(ctx, side, c, c.Results[at]); err != nil {
+					return err
+				}
+				transcripts[side.Index], files = side.Trial.Transcript, append(files, side.Trial.Files...)
+			}
+		}
+		p.Rows = compare.Align(transcripts[0], transcripts[1])
+		p.Notes = slices.DeleteFunc(slices.Clone(x.notes), func(n eval.Note) bool { return n.TrialID != "" || n.CaseKey != c.Key })
+		id := views.SheetID(c.Key, repeat)
+		sheet, err := x.still(ctx, views.Sheet(p), id, files)
+		if err != nil {
+			return err
+		}
+		out.Write(sheet)
+	}
+	return nil
+}
+
+func (x *exporter) load(ctx context.Context, side *views.Side, c *compare.Case, r eval.Result) (err error) {
+	if side.Trial, err = x.engine.Trial(ctx, x.cases[c.Key], r); err != nil {
+		return err
+	}
+	t := side.Trial
+	side.Notes = slices.DeleteFunc(slices.Clone(x.notes), func(n eval.Note) bool { return n.TrialID != r.TrialID })
+	if err := loadFiles(ctx, x.engine.History, c.Inputs, side, func(string) bool { return true }); err != nil {
+		return err
+	}
+	x.mask.All(t)
+	// A quotation may hold too little of a key to be known for one, so it is taken again from the masked text.
+	requote := func(span *eval.Span) {
+		text := ""
+		if f, ok := eval.FindFile(t.Files, span.File); ok {
+			text = string(f.Data)
+		} else if span.File == "" && span.Part >= 0 && span.Part < len(t.Transcript) {
+			text = t.Transcript[span.Part].Text
+		}
+		if 0 <= span.Start && span.Start <= span.End && span.End <= len(text) {
+			span.Quote = text[span.Start:span.End]
+		}
+	}
+	for _, g := range t.Gradings {
+		for i := range g.Spans {
+			requote(&g.Spans[i])
+		}
+	}
+	for _, n := range side.Notes {
+		if n.Span != nil {
+			requote(n.Span)
+		}
+	}
+	return nil
+}
+
+var fontAddress = regexp.MustCompile(`third_party/[\w-]+\.woff2`)
+
+func embeddedStyles() (string, error) {
+	styles, err := static.Read(static.Styles)
+	return fontAddress.ReplaceAllStringFunc(string(styles), func(name string) string {
+		font, _ := static.Read(name) // embedded, so it is there
+		return dataAddress("font/woff2", font)
+	}), err
+}
+
+func dataAddress(kind string, data []byte) string {
+	return "data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(data)
+}
+
+// ExportName is what the file of a review is called unless the user says otherwise, without its extension.
+func ExportName(run *eval.Run) string {
+	name := fmt.Sprintf("%s-run-%d", run.Skill.Name, run.ID)
+	if run.ID == 0 {
+		name = run.Skill.Name + "-" + run.Arm(eval.Baseline).Revision.Name() + "-" + run.Arm(eval.Candidate).Revision.Name()
+	}
+	return notInName.ReplaceAllString(name, "-")
+}
+
+var notInName = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+func (s *Server) downloadExport(c echo.Context) error {
+	review, err := s.review(c)
+	if err != nil {
+		return err
+	}
+	page, _, err := Export(c.Request().Context(), s.engine, review)
+	if err != nil {
+		return err
+	}
+	c.Response().Header().Set(echo.HeaderContentDisposition,
+		mime.FormatMediaType("attachment", map[string]string{"filename": ExportName(review.Run) + ".html"}))
+	return c.HTMLBlob(http.StatusOK, page)
+}
