@@ -38,6 +38,14 @@ tasks:
       - go vet ./...
       - golangci-lint run
 
+  dist:
+    desc: Build archives and checksums into dist/ (task dist TARGETS=linux/amd64 VERSION=v1.0.0)
+    env:
+      TARGETS: "{{.TARGETS}}"
+      VERSION: "{{.VERSION}}"
+    cmds:
+      - bash .ci/dist
+
   ci:
     desc: Do all that CI does
     cmds:
