@@ -23,7 +23,8 @@ const maxCommitsBack = "50"
 func (e *Engine) assignArms(ctx context.Context, p *Plan, subjects []*subject) (err error) {
 	var lacking []*subject
 	var faults []error
-	resolved := false
+	// --changed has shown the ref to be good, and may have left only new skills.
+	resolved := p.settings.Changed != "" && p.settings.Baseline == baselineGit+p.settings.Changed
 	for _, s := range subjects {
 		if len(s.pick(&p.settings)) == 0 {
 			continue

@@ -44,7 +44,7 @@ var mergeSteps = []struct {
 // derivedTables can be worked out again from the others, so they are not merged.
 var derivedTables = []string{"summaries", "search", "searched"}
 
-// Merged is a run of another history, under its number in this one.
+// Merged is a run of another history, under its number in this one. Those that a study set aside are merged, but not listed.
 type Merged struct {
 	RunID          int64
 	Added, Updated bool

@@ -10,6 +10,7 @@ import (
 type runCopy struct {
 	ID        int64
 	UID       string
+	Aside     bool
 	Shards    jsonOf[*eval.Shards]
 	ChangedAt moment `db:"changed_at"`
 }
@@ -20,7 +21,7 @@ var runFields = columns{"id": "?2", "skill_id": ourSkill, "status": "iif(t.statu
 func (m *merger) runs() {
 	m.exec(`CREATE TEMP TABLE run_map (theirs INTEGER PRIMARY KEY, ours)`)
 	var all []runCopy
-	m.read(&all, `SELECT id, uid, shards, changed_at FROM theirs.runs ORDER BY id`)
+	m.read(&all, `SELECT id, uid, shards, changed_at, `+aside+` AS aside FROM theirs.runs r ORDER BY id`)
 	for _, theirs := range all {
 		ours, known := m.counterpart(theirs)
 		if !known {
@@ -39,7 +40,9 @@ func (m *merger) runs() {
 			result.Updated = m.joinShards(theirs, ours)
 		}
 		m.exec(`UPDATE main.runs SET name = (SELECT name FROM theirs.runs WHERE id = ?) WHERE id = ? AND name = ''`, theirs.ID, ours.ID)
-		m.merged = append(m.merged, result)
+		if !theirs.Aside {
+			m.merged = append(m.merged, result)
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -35,7 +36,7 @@ func Export(ctx context.Context, e *engine.Engine, review *engine.Review) (page 
 		return nil, "", err
 	}
 	p := views.ExportPage{CaseList: views.CaseList{Window: views.Window{Size: math.MaxInt32}, Review: review, Notes: map[string]int{}}}
-	if review.Against != nil {
+	if p.At = time.Now(); review.Against != nil {
 		p.Against = review.Against.Comparison
 	}
 	if change, err := export.ChangeOf(ctx, e, review, x.mask); err != nil {

@@ -89,6 +89,9 @@ func (p *page) review(review *engine.Review, change *Change) {
 	}
 	if prev := review.Previous; prev != nil && (r.Comparison == nil || prev.Comparison.Baseline != r.Comparison.Baseline) {
 		p.line("Against %s, from stored trials: **%s**. %s\n", prev.Comparison.Baseline, prev.Comparison.Headline(), prev.Moves())
+		if prev.WorstTitle != "" {
+			p.line("Worst regression: %s.\n", words.Quote(prev.WorstTitle))
+		}
 	}
 	list(p, r.Warnings, p.most, func(w eval.Warning) { p.line("- Warning: %s", w.Message) })
 	cases := slices.DeleteFunc(r.Queue(), func(c *compare.Case) bool { return c.Urgency() == compare.UrgentNone })

@@ -115,7 +115,8 @@ func SkillCreator(ctx context.Context, e *engine.Engine, r *engine.Review) (Tree
 		Runs     []creatorRun    `json:"runs"`
 		Summary  members         `json:"run_summary"`
 		Notes    []string        `json:"notes"`
-	}{metadata, runs, creatorSummary(it, run), doubts(r)})
+		Warnings []string        `json:"validity_warnings"` // the same, where an import looks for them
+	}{metadata, runs, creatorSummary(it, run), doubts(r), doubts(r)})
 	if it.Tree[it.dir+"benchmark.md"], err = Markdown(ctx, e, []*engine.Review{r}, nil); err != nil {
 		return nil, err
 	}
