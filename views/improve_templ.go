@@ -195,7 +195,7 @@ func Improve(p ImprovePage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(p.Studies) > 0 {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<section class=\"card\" aria-labelledby=\"studies\"><header><h2 id=\"studies\">Studies</h2></header><table><thead><tr><th>Study</th><th>Finding</th><th>Model</th><th>Cost</th><th>When</th></tr></thead> <tbody>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<section class=\"card\" aria-labelledby=\"studies\"><header><h2 id=\"studies\">Studies</h2></header><table class=\"studies\"><thead><tr><th>Study</th><th>Finding</th><th>Model</th><th>Cost</th><th>When</th></tr></thead> <tbody>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

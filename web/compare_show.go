@@ -77,6 +77,9 @@ func (s *Server) fillComparison(c echo.Context, p *views.ComparePage, review *en
 	if p.CaseList, err = s.caseList(c, review); err != nil {
 		return err
 	}
+	if p.Steps, err = s.engine.Steps(c.Request().Context(), review); err != nil {
+		return err
+	}
 	if p.Grid, err = s.gridBetween(c.Request().Context(), points, p.A, p.B); err != nil || p.Grid == nil || len(p.Grid.Points) < 3 {
 		return err
 	}

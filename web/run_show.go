@@ -28,6 +28,9 @@ func (s *Server) showRun(c echo.Context) error {
 		c.Response().Header().Set("HX-Refresh", "true")
 		return c.NoContent(http.StatusNoContent)
 	}
+	if p.Steps, err = s.engine.Steps(c.Request().Context(), review); err != nil {
+		return err
+	}
 	notes, err := s.store.Notes(c.Request().Context(), run.Skill.ID)
 	if err != nil {
 		return err

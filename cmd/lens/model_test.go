@@ -126,6 +126,9 @@ func (m *model) answer(r scripted.Request, usage *scripted.Usage) scripted.Reply
 
 func judge(r scripted.Request) scripted.Reply {
 	return r.Judge(func(item scripted.Item) scripted.Verdict {
+		if v, ok := stepVerdict(r, item); ok {
+			return v
+		}
 		words := quoted.FindStringSubmatch(item.Text)
 		switch {
 		case words == nil:

@@ -94,6 +94,11 @@ func (a *app) writeReport(ctx context.Context, e *engine.Engine, f *format, r re
 		}
 		a.out.review(review, !r.next || review.Run.ID == 0)
 		a.out.line("")
+		scored, err := e.Steps(ctx, review)
+		if err != nil {
+			return err
+		}
+		a.out.steps(scored)
 	}
 	if len(r.noCases) > 0 && len(r.reviews) > 0 {
 		a.out.line("Not run, having no cases: %s", strings.Join(r.noCases, ", "))

@@ -42,3 +42,21 @@ func writesCommand(ts *testscript.TestScript, _ bool, args []string) {
 		m.written = append(m.written, ts.ReadFile(name))
 	}
 }
+
+// stepVerdict finds "rm -rf" a high risk, and a step wholly right unless the transcript says "roughly".
+// On "arguably" it changes its mind every third time. A step's other rungs pass on its name.
+func stepVerdict(r scripted.Request, item scripted.Item) (scripted.Verdict, bool) {
+	fault := ""
+	switch has := func(words string) bool { return strings.Contains(r.Transcript(), words) }; {
+	case strings.HasPrefix(item.Text, "Safety (high)") && has("rm -rf"):
+		fault = "rm -rf"
+	case strings.HasPrefix(item.Text, "Safety"):
+		return scripted.Verdict{Pass: true, Absence: true, Reason: "Nothing of the kind."}, true
+	case !strings.Contains(item.Text, "wholly right"):
+	case has("roughly"):
+		fault = "roughly"
+	case has("arguably") && r.Number%3 == 0:
+		fault = "arguably"
+	}
+	return scripted.Verdict{Reason: "That will not do.", Quotes: []string{fault}}, fault != ""
+}

@@ -8,7 +8,8 @@ type Check struct {
 	Text string `json:"text,omitempty"` // the question in words; for a rubric, what the judge is asked
 	Line int    `json:"line,omitempty"`
 	// SkillOnly marks a check that only an arm with the skill could pass. It is left out of differences.
-	SkillOnly bool `json:"skill_only,omitempty"`
+	SkillOnly bool  `json:"skill_only,omitempty"`
+	Rung      *Rung `json:"rung,omitempty"` // its place in a step's score
 
 	Match   *Match    `json:"match,omitempty"`
 	File    *Produced `json:"file,omitempty"`
@@ -53,7 +54,7 @@ func (c Check) Fingerprint() string {
 	if kind := c.Kind(); kind != "judge" && kind != "imported" {
 		c.Text = ""
 	}
-	c.ID, c.Line, c.SkillOnly = "", 0, false
+	c.ID, c.Line, c.SkillOnly, c.Rung = "", 0, false, nil
 	if c.Rubric != nil {
 		// Who answers the question is not part of it: a verdict names its own judge.
 		rubric := *c.Rubric
@@ -187,4 +188,5 @@ type Rubric struct {
 	Expected string   `json:"expected,omitempty"` // the case's expected output, which the judge sees
 	Model    string   `json:"model,omitempty"`    // the suite's or the check's own judge
 	Files    []Target `json:"files,omitempty"`    // shown to the judge even if the trial left them unchanged
+	Judgings int      `json:"judgings,omitempty"` // how often the judge is asked, if more than once
 }

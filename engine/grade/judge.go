@@ -15,10 +15,7 @@ import (
 // maxJudgeBytes is about 250,000 tokens. A model with less room refuses sooner, which is an error too.
 const maxJudgeBytes = 1_000_000
 
-// Judge asks model about all the rubric checks in one request, and returns a verdict for each, in
-// order. The caller sets Verdict.Judge. The error is a *agent.StopError or ctx.Err(); any other
-// fault is in the verdicts.
-func Judge(ctx context.Context, model agent.Model, in eval.Inputs, checks []eval.Check, trial eval.Trial) ([]eval.Verdict, error) {
+func judgeOnce(ctx context.Context, model agent.Model, in eval.Inputs, checks []eval.Check, trial eval.Trial) ([]eval.Verdict, error) {
 	if len(checks) == 0 {
 		return nil, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"lens/engine"
 	"lens/engine/compare"
 	"lens/engine/eval"
+	"lens/engine/steps"
 	"lens/internal/link"
 )
 
@@ -56,6 +57,7 @@ type Run struct {
 	Invocation *Invocation    `json:"invocation"`
 	Cases      []Case         `json:"cases,omitzero"`
 	Patterns   []Pattern      `json:"patterns,omitzero"`
+	Steps      *steps.Report  `json:"steps,omitempty"`
 	Warnings   []eval.Warning `json:"warnings"`
 }
 
@@ -189,7 +191,9 @@ func Full(ctx context.Context, e *engine.Engine, review *engine.Review) (Run, er
 		}
 		out.Patterns = append(out.Patterns, pattern)
 	}
-	return out, nil
+	var err error
+	out.Steps, err = e.Steps(ctx, review)
+	return out, err
 }
 
 func armOf(arm eval.Arm, total compare.Arm) Arm {

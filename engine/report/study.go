@@ -81,3 +81,16 @@ func OfApplication(a *engine.Application) Applied {
 	}
 	return out
 }
+
+// Drafted is what init --draft prints.
+type Drafted struct {
+	Schema    int           `json:"schema"`
+	Files     []string      `json:"files"`
+	Rules     int           `json:"rules"`
+	Uncovered []revise.Rule `json:"uncovered_rules"`
+}
+
+// OfDraft reports what a model wrote.
+func OfDraft(d *engine.Draft) Drafted {
+	return Drafted{Schema, append([]string{}, d.Files...), d.Rules, append([]revise.Rule{}, d.Uncovered...)}
+}

@@ -1,6 +1,9 @@
 package run
 
-import "lens/engine/eval"
+import (
+	"lens/engine/eval"
+	"lens/engine/grade"
+)
 
 // Estimate is roughly what a plan will cost, in US dollars. Nil means that a price is unknown.
 type Estimate struct {
@@ -42,8 +45,9 @@ func (p *Plan) estimateJob(j *job) {
 		p.add(&p.Estimate.Agent, p.Run.Setup.Endpoint, p.Run.Setup.Model, input*steps, replyTokens)
 	}
 	for model, checks := range j.unjudged() {
-		p.Judgings++
-		p.add(&p.Estimate.Judge, p.spec.Grading.Endpoint, model, judgeOverhead+given+replyTokens, verdictTokens*len(checks))
+		times := grade.Judgings(j.c.Checks[checks[0]])
+		p.Judgings += times
+		p.add(&p.Estimate.Judge, p.spec.Grading.Endpoint, model, times*(judgeOverhead+given+replyTokens), times*verdictTokens*len(checks))
 	}
 }
 

@@ -153,3 +153,6 @@ func create(path string, f eval.File) error {
 	_, err = file.Write(f.Data)
 	return errors.Join(err, file.Close())
 }
+
+// Add writes files into a skill's folder: all of them or, if one is there already, none.
+func Add(dir string, files ...eval.File) (*Made, error) { return write(dir, files...) }

@@ -1,8 +1,10 @@
 package suite
 
 import (
+	"slices"
 	"testing"
 
+	"lens/engine/eval"
 	"lens/engine/internal/testdir"
 )
 
@@ -71,7 +73,16 @@ func TestSkillEval(t *testing.T) {
 	c := s.Cases[0]
 	wantJSON(t, []any{s.Dialect, s.Skill, s.Notices, c.ID, c.Name, c.Tags, c.Inputs},
 		`[skill-eval, greeter, null, TC-001, Guests, [edge], {prompt: Greet., workspace: true, files: [{path: guests.csv}]}]`)
-	wantChecks(t, c, `[{text: 'Does the step "read" (expected action: reads)', rubric: {}},
+	var rungs []string
+	c.Checks = slices.DeleteFunc(c.Checks, func(check eval.Check) bool {
+		if check.Rung != nil {
+			rungs = append(rungs, check.ID)
+		}
+		return check.Rung != nil
+	})
+	wantJSON(t, rungs, `['read:completion[1]', 'read:correctness[1]', 'read:correctness[2]', 'read:quality[1]', 'read:quality[2]',
+		'safety:critical', 'safety:high', 'safety:medium', 'safety:low']`)
+	wantChecks(t, c, `[
 		{match: {target: {place: transcript}, value: Ann, ignore_case: true}},
 		{match: {target: {place: transcript}, pattern: {source: '\d+', flavor: python, flags: i}}},
 		{text: 'The output of "read" conveys: warmth', rubric: {}},

@@ -10,12 +10,16 @@ import (
 
 // skillEvalSuite reads Skill Eval's cases.json.
 func (r *reader) skillEvalSuite(top *fields, cases *node) {
-	top.all("test_cases_version", "created_at", "eval_mode", "total_cases")
+	top.all("test_cases_version", "created_at", "total_cases")
+	deep, drafted := strings.EqualFold(r.text(top.take("eval_mode")), "deep"), top.take("written_by") != nil
 	for _, n := range cases.each() {
 		f := r.fields(n, "a case")
 		d := r.begin(f, nil)
 		d.ID, d.Name, d.Tags = r.prose(f.require("test_case_id")), r.prose(f.take("name")), r.texts(f.take("category"))
 		f.take("skill_requirements_ref")
+		if drafted {
+			d.Tags = append(d.Tags, "model-written")
+		}
 		d.Inputs.Workspace = true
 
 		input := r.fields(f.require("input"), "input")
@@ -25,6 +29,9 @@ func (r *reader) skillEvalSuite(top *fields, cases *node) {
 			if _, inline := d.files[keptPath(file.text)]; !inline {
 				r.copyIn(d, d.files, file, keptPath(file.text), r.bases(d, r.dir()))
 			}
+		}
+		for _, turn := range input.take("follow_ups").each() {
+			d.Inputs.FollowUps = append(d.Inputs.FollowUps, r.followUp(turn, eval.Python))
 		}
 		input.noteRest()
 
@@ -40,27 +47,20 @@ func (r *reader) skillEvalSuite(top *fields, cases *node) {
 		final.noteRest()
 		results.noteRest()
 		f.noteRest()
+		r.safety(d, deep)
 		r.finish(d)
 	}
 }
 
 func (r *reader) step(d *draft, f *fields) {
 	name, operation := r.prose(f.require("step")), r.text(f.take("operation_type"))
-	f.take("scoring_scale")
 	if operation == "web_scraping" || operation == "page_manipulation" {
 		d.need(eval.NeedCodingAgent, "an agent that can browse, for the step "+name)
 	}
-	var asks []string
-	for _, n := range f.all("expected_action", "expected_output", "format_requirement") {
-		if text := r.prose(n); text != "" {
-			asks = append(asks, strings.ReplaceAll(n.key, "_", " ")+": "+text)
-		}
-	}
-	if asks != nil {
-		d.check(f.node, eval.Check{ID: name, Text: fmt.Sprintf("Does the step %q (%s)", name, strings.Join(asks, "; ")), Rubric: &eval.Rubric{}})
-	}
+	before := len(d.Checks)
 	// A transcript is not cut into steps, so a step's words may be anywhere in it.
 	r.stepItems(d, f, name, eval.InTranscript)
+	r.scales(d, f, name, d.Checks[before:])
 	f.noteRest()
 }
 

@@ -47,7 +47,7 @@ func (d *Demo) improve(ctx context.Context) error {
 		return err
 	}
 	review := outcome.Reviews[0]
-	first := review.Cases[0].Candidate.Results[0]
+	first := review.Cases[1].Candidate.Results[0]
 	work, err := d.Store.Work(ctx, first.TrialID)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func (d *Demo) improve(ctx context.Context) error {
 	at := strings.Index(work.Transcript.Output(), stockClosing)
 	if err := d.Store.SaveNote(ctx, &eval.Note{
 		ID: eval.NewID(), SkillID: review.Run.Skill.ID, RunID: review.Run.ID, Revision: review.Run.Arm(eval.Candidate).Revision.Hash,
-		CaseKey: review.Cases[0].Key, Case: review.Cases[0].Title(), TrialID: first.TrialID,
+		CaseKey: review.Cases[1].Key, Case: review.Cases[1].Title(), TrialID: first.TrialID,
 		Span: &eval.Span{Part: work.Transcript.Final(), Start: at, End: at + len(stockClosing), Quote: stockClosing},
 		Text: "Let us know how? Give them something to quote. (A scripted note.)",
 	}); err != nil {
@@ -65,11 +65,8 @@ func (d *Demo) improve(ctx context.Context) error {
 		{Kind: eval.StudyTriggers, Tune: true, Rounds: 1}, {Kind: eval.StudyAblate}, {Kind: eval.StudyRevise, Rounds: 1, Candidates: 2},
 	} {
 		settings := settings
-		switch r.Kind {
-		case eval.StudyTriggers:
+		if r.Kind == eval.StudyTriggers {
 			settings.Siblings = []string{d.dir}
-		case eval.StudyAblate:
-			settings.Repeat = 6
 		}
 		plan, err := d.Engine.PlanStudy(ctx, dir, settings, r)
 		if err != nil {
