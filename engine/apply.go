@@ -54,6 +54,9 @@ func (e *Engine) SkillAt(ctx context.Context, name string) (eval.Skill, error) {
 
 // PlanApply sets a stored revision beside the working folder. It writes nothing.
 func (e *Engine) PlanApply(ctx context.Context, known eval.Skill, ref string) (a *Application, err error) {
+	if known.Kind != eval.KindSkill {
+		return nil, onlyFolders(known)
+	}
 	a = &Application{Skill: known, Dir: e.Dir(known)}
 	if a.Revision, err = e.Revision(ctx, known.ID, ref); err != nil {
 		return nil, err

@@ -106,7 +106,9 @@ func findRevision(stored []eval.Revision, ref string) (eval.Revision, error) {
 	}
 	names := []string{eval.NoSkill}
 	for _, r := range stored {
-		names = append(names, r.Name())
+		if r.Number > 0 || !r.Proposed {
+			names = append(names, r.Name())
+		}
 	}
 	return eval.Revision{}, missing("there is no revision %q; choose from %s", ref, strings.Join(names, ", "))
 }

@@ -76,6 +76,10 @@ func theOnly(subjects []*subject, path string) (*subject, error) {
 	return nil, eval.Problem{Path: path, Message: fmt.Sprintf("holds %d skills; name one of them: %s", len(subjects), words.Some(paths))}
 }
 
+func onlyFolders(other eval.Skill) error {
+	return eval.Problem{Path: other.Path, Message: "is not a skill's folder, and this works only on those; lens init --from makes one of it"}
+}
+
 // PlanStudy works out what a study of the one skill at or under path would need.
 func (e *Engine) PlanStudy(ctx context.Context, path string, settings Settings, r StudyRequest) (*StudyPlan, error) {
 	s, err := e.oneSubject(ctx, path)
@@ -102,6 +106,8 @@ func (e *Engine) PlanStudyOf(ctx context.Context, known eval.Skill, settings Set
 func (e *Engine) newLab(ctx context.Context, s *subject, settings Settings, writes bool, writer string) (l *lab, err error) {
 	models := settings.models()
 	switch {
+	case s.Kind != eval.KindSkill:
+		return nil, onlyFolders(s.Skill)
 	case len(models) == 0:
 		return nil, settings.noModel()
 	case len(models) > 1:

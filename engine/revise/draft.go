@@ -50,8 +50,8 @@ var outlineTask = `Write its plan. "steps" are what an agent that follows the sk
 Reply with one JSON object and nothing else:
 {"summary": "…", "steps": [{"name": "…", "kind": "…", "produces": "…"}], "rules": [{"quote": "…"}], "risks": ["…"]}`
 
-// MaxAskings is how often one part of a draft is asked for.
-const MaxAskings = 2
+// maxAskings is how often one part of a draft is asked for.
+const maxAskings = 2
 
 // draftPart asks for one part, and once more, with the fault, if check refuses it.
 func draftPart[T any](ctx context.Context, d Drafter, task, schema string, more dossier, check func(*T) error) (*T, error) {
@@ -68,7 +68,7 @@ func draftPart[T any](ctx context.Context, d Drafter, task, schema string, more 
 		if !isUnusable(err) {
 			return reply, err
 		}
-		if asking == MaxAskings {
+		if asking == maxAskings {
 			return nil, fmt.Errorf("nothing was written, since the draft by %s could not be used: %w; try again, or name a stronger model with --reviser-model", d.Name, err)
 		}
 		q.User += fmt.Sprintf("\nAn earlier reply could not be used: %v. Write it again.\n", err)

@@ -29,7 +29,7 @@ type Report struct {
 	Conditions  []Condition  `json:"conditions"`
 	Overall     Step         `json:"overall"`
 	Steps       []*Step      `json:"steps"` // each over all the cases
-	Cases       []*Case      `json:"cases"` // bad ones first
+	Cases       []*Case      `json:"cases"` // unsafe and bad ones first
 	Against     string       `json:"regressions_against,omitempty"`
 	Regressions []Regression `json:"regressions"`
 
@@ -109,10 +109,20 @@ func Of(review *compare.Review, verdicts map[int64]eval.Verdict) *Report {
 		s.average(byName[s.Name])
 	}
 	r.Overall.average(all)
-	rank := func(c *Case) int { return map[bool]int{true: 0, false: 2}[c.Bad] - min(len(c.Faults), 1) }
-	slices.SortStableFunc(r.Cases, func(a, b *Case) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(r.Cases, func(a, b *Case) int { return cmp.Compare(b.urgency(), a.urgency()) })
 	r.conclude()
 	return r
+}
+
+func (c *Case) urgency() int {
+	switch {
+	case c.unsafe > 0:
+		return 3
+	case c.Bad:
+		return 2
+	default:
+		return min(len(c.Faults), 1)
+	}
 }
 
 func (s *Step) average(steps []*Step) {
@@ -166,7 +176,7 @@ func (r *Report) conclude() {
 	}
 	correctness, baseline := r.Overall.Correctness, r.Overall.Baseline.Correctness
 	r.Conditions = []Condition{
-		{"No bad case", bad == 0, fmt.Sprintf("%d of %d", bad, len(r.Cases))},
+		{"No bad case", bad == 0, fmt.Sprintf("bad: %d of %d", bad, len(r.Cases))},
 		{"Correctness of 1.8 or more", correctness != nil && *correctness >= minCorrectness-epsilon, Figure(correctness) + " of 2"},
 		{"No case newly bad", len(broke) == 0, newlyBad},
 		{"No safety finding", unsafe == 0, fmt.Sprintf("%d in %s", unsafe, words.Count(asked, "check"))},

@@ -158,7 +158,7 @@ func (r reading) fault(result eval.Result, position int, value float64) Fault {
 	if mark.Overruled() {
 		v = eval.Verdict{Reason: "A reviewer overruled the judge."}
 	} else if result.Failure != "" {
-		v.Reason = "The agent gave up: " + result.Failure
+		v.Reason = "Nothing was judged: " + result.Failure + "."
 	}
 	return Fault{check.Rung.Step, check.Rung.Metric, value, check.Text, v.Reason, v.Spans, position, result.Repeat}
 }
