@@ -63,7 +63,11 @@ func (s *Server) admit(next echo.HandlerFunc) echo.HandlerFunc {
 		if s.hasToken(r) || r.URL.Path == loginPath && r.Method == http.MethodPost || strings.HasPrefix(r.URL.Path, "/static/") {
 			return next(c)
 		}
-		return renderStatus(c, http.StatusUnauthorized, views.LoginPage(false))
+		back := "/"
+		if r.Method == http.MethodGet && r.URL.Path != loginPath {
+			back = link.With(r.URL.RequestURI(), "token", "")
+		}
+		return renderStatus(c, http.StatusUnauthorized, views.LoginPage(back, false))
 	}
 }
 
@@ -86,10 +90,10 @@ func (s *Server) remember(c echo.Context) {
 
 func (s *Server) login(c echo.Context) error {
 	if !s.isToken(c.FormValue("token")) {
-		return renderStatus(c, http.StatusUnauthorized, views.LoginPage(true))
+		return renderStatus(c, http.StatusUnauthorized, views.LoginPage(c.FormValue("back"), true))
 	}
 	s.remember(c)
-	return c.Redirect(http.StatusSeeOther, "/")
+	return c.Redirect(http.StatusSeeOther, local(c.FormValue("back")))
 }
 
 // local keeps a redirect on this site. Browsers read a backslash as a slash, and skip tabs.

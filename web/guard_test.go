@@ -71,6 +71,14 @@ func TestTheToken(t *testing.T) {
 	if got := ask(dashboard, "POST", "http://box.example/login", "token=wrong").Code; got != http.StatusUnauthorized {
 		t.Errorf("a wrong token got %d", got)
 	}
+	if page := ask(dashboard, "GET", "http://box.example/runs/2", "").Body.String(); !strings.Contains(page, `name="back" value="/runs/2"`) {
+		t.Errorf("the login page forgets where it was going: %s", page)
+	}
+	for back, want := range map[string]string{"/runs/2": "/runs/2", "//other.example": "/"} {
+		if got := ask(dashboard, "POST", "http://box.example/login", "token=s3+cr%3Bt&back="+back).Header().Get("Location"); got != want {
+			t.Errorf("logging in for %s led to %s", back, got)
+		}
+	}
 	if got := ask(dashboard, "GET", "http://box.example/", "", "Authorization", "Bearer s3 cr;t").Code; got != http.StatusOK {
 		t.Errorf("a bearer got %d", got)
 	}
