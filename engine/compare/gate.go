@@ -81,8 +81,12 @@ func (g *gate) passRate(candidate *Arm) {
 		least = new(1.0)
 	}
 	if counted := candidate.Trials - candidate.Errored; least != nil && under(candidate.Passed, counted, *least) {
-		g.fail("min-pass-rate", "%d of %s passed, under the minimum pass rate of %s",
-			candidate.Passed, words.Count(counted, "candidate trial"), words.Percent(*least))
+		ungraded := ""
+		if n := counted - candidate.Graded; n > 0 {
+			ungraded = "; that counts " + words.Count(n, "trial") + " with no graded check"
+		}
+		g.fail("min-pass-rate", "%d of %s passed, under the minimum pass rate of %s%s",
+			candidate.Passed, words.Count(counted, "candidate trial"), words.Percent(*least), ungraded)
 	}
 }
 

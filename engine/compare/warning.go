@@ -21,7 +21,7 @@ var doubts = []doubt{
 	{"other-revision-seen", "The candidate saw another copy of the skill", true, func(c *Case, _ *eval.Run) bool {
 		return slices.ContainsFunc(c.Candidate.Results, func(r eval.Result) bool { return r.Receipt.NoOther == eval.No })
 	}},
-	{"skill-not-loaded", "The skill did not load in every trial", true, (*Case).missedLoad},
+	{"skill-not-loaded", "Some trials never loaded the skill", true, (*Case).missedLoad},
 	{"unexpected-load", "The skill loaded where it should not", true, func(c *Case, _ *eval.Run) bool {
 		return c.Negative && c.Inputs.Offered &&
 			slices.ContainsFunc(c.Candidate.Results, func(r eval.Result) bool { return r.Receipt.Loaded == eval.Yes })

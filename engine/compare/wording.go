@@ -99,8 +99,11 @@ func (s *Summary) Headline(run *eval.Run) (title, detail string) {
 	if arm.Score == nil {
 		return "Not graded", words.Count(arm.Trials, "trial") + " to read"
 	}
-	return "Scores " + words.Percent(arm.Score.Value),
-		fmt.Sprintf("%d of %s passed, with no other arm to compare", arm.Passed, words.Count(arm.Trials, "trial"))
+	counted := words.Count(arm.Trials, "trial")
+	if arm.Graded < arm.Trials {
+		counted = words.Count(arm.Graded, "graded trial")
+	}
+	return "Scores " + words.Percent(arm.Score.Value), fmt.Sprintf("%d of %s passed, with no other arm to compare", arm.Passed, counted)
 }
 
 // Moves counts the labelled cases that moved, as in "1 regressed, 2 fixed".
