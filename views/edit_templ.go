@@ -524,7 +524,7 @@ func DraftCheck(n eval.Note, kind suite.NewKind) suite.NewCheck {
 	if kind == suite.Contains || kind == suite.NotContains {
 		return suite.NewCheck{Kind: kind, Words: n.Quote()}
 	}
-	text := "The answer is free of this fault: " + strings.Join(strings.Fields(n.Text), " ")
+	text := "The answer gives no cause for this remark: " + strings.Join(strings.Fields(n.Text), " ")
 	if quote := n.Quote(); quote != "" {
 		text += " (An earlier answer had it in " + words.Quote(quote) + ".)"
 	}

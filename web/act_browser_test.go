@@ -30,7 +30,7 @@ func TestANoteBecomesACheck(t *testing.T) {
 	before := read(t, d.SkillDir, "evals", "cases.yaml")
 	b.Go("/skills/1")
 	b.Follow(".note a", "Make this a check")
-	b.See("#proposal .line.added", "The answer is free of this fault")
+	b.See("#proposal .line.added", "The answer gives no cause for this remark")
 	b.See(".plan", "Run 3 · v3 48 stored trials, 6 to judge with scripted-judge")
 	b.See(".plan", "Run 1 · v1 48 stored trials, 3 to judge") // the runs share their baseline
 	b.Follow(".tabs a", "Must not contain")
