@@ -23,6 +23,7 @@ type CaseList struct {
 
 // The groups of a list that are not labels.
 const (
+	groupSlipped  = "slipped"
 	groupDoubtful = "doubtful"
 	groupFailing  = "failing"
 	groupPassing  = "passing"
@@ -33,11 +34,11 @@ const (
 
 var groupNames = map[string]string{
 	groupDoubtful: "Errors and doubtful evidence", groupFailing: "Failing", groupPassing: "Passing", groupUngraded: "Not graded",
-	groupApart: "Left out of the difference", groupSkipped: "Skipped",
+	groupApart: "Left out of the difference", groupSkipped: "Skipped", groupSlipped: "Regressed since the revision before",
 }
 
 var groupOrder = []string{
-	string(compare.Regressed), groupDoubtful, string(compare.Flaky), groupFailing, string(compare.Fixed),
+	string(compare.Regressed), groupSlipped, groupDoubtful, string(compare.Flaky), groupFailing, string(compare.Fixed),
 	string(compare.Unchanged), groupPassing, groupUngraded, groupApart, groupSkipped,
 }
 
@@ -51,6 +52,8 @@ func groupOf(run *eval.Run, c *compare.Case) string {
 		return groupApart
 	case run.ID == 0 && c.Label != "":
 		return string(c.Label)
+	case c.BetterWith != "":
+		return groupSlipped
 	case u == compare.UrgentDoubtful:
 		return groupDoubtful
 	case u == compare.UrgentFailing:

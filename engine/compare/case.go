@@ -21,6 +21,8 @@ type Case struct {
 
 	leftOut []bool // by check
 	sample  sample
+
+	BetterWith string // the revision before, if the case regressed from it though not from this baseline
 }
 
 // Side is a case's results in one arm.
@@ -191,7 +193,7 @@ func (c *Case) Urgency() Urgency {
 	switch {
 	case c.Skipped != "":
 		return UrgentSkipped
-	case c.Label == Regressed:
+	case c.Label == Regressed || c.BetterWith != "":
 		return UrgentRegressed
 	case c.Flagged() || c.Candidate.Count(eval.Errored)+c.Baseline.Count(eval.Errored) > 0 || c.spoiled():
 		return UrgentDoubtful

@@ -33,7 +33,11 @@ func (r *Review) Recall(previous *Summary) {
 		regressed[key] = true
 	}
 	for _, c := range r.Cases {
-		if regressed[c.Key] && c.Fault != nil && c.Fault.In != InHarness && c.Label != Regressed {
+		if !regressed[c.Key] || c.Label == Regressed {
+			continue
+		}
+		c.BetterWith = previous.Comparison.Baseline
+		if c.Fault != nil && c.Fault.In != InHarness {
 			c.Fault = &Fault{InSkill, "the trials ran cleanly, and this case did better with " + previous.Comparison.Baseline}
 		}
 	}
@@ -44,7 +48,7 @@ func (c *Case) guessFault(run *eval.Run) *Fault {
 	case !c.Bad():
 		return nil
 	case c.Candidate.Count(eval.Failed) == 0:
-		return &Fault{InHarness, "no trial failed; the endpoint or the judge broke"}
+		return &Fault{InHarness, "no trial of the candidate failed; the endpoint or the judge broke"}
 	case c.warns("baseline-saw-skill") || c.warns("other-revision-seen") || c.warns("answers-read"):
 		return &Fault{InHarness, "the trials were not isolated"}
 	case c.failedWhen(func(r eval.Result) bool { return r.Truncated }):
