@@ -32,6 +32,11 @@ func trusted(o *engine.Overview, arm *compare.Arm) *compare.Estimate {
 	return arm.Score
 }
 
+// charted reports whether a timeline would have anything on it.
+func charted(points []engine.Point) bool {
+	return len(points) > 1 && slices.ContainsFunc(points, func(p engine.Point) bool { return trusted(p.Overview, p.Totals()) != nil })
+}
+
 // trend leaves out runs that cannot be set beside the latest.
 func trend(runs []*engine.Overview) []*engine.Overview {
 	return slices.DeleteFunc(slices.Clone(runs), func(o *engine.Overview) bool {

@@ -328,7 +328,7 @@ func revisions(p SkillPage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(p.Points) > 1 {
+		if charted(p.Points) {
 			templ_7745c5c3_Err = legend(either(slices.ContainsFunc(p.Points, func(p engine.Point) bool { return withoutSkill(p) != nil }), "no skill", ""), "with the skill, and its 95% interval").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -338,7 +338,7 @@ func revisions(p SkillPage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(p.Points) > 1 {
+		if charted(p.Points) {
 			templ_7745c5c3_Err = timelineChart(p.Points).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
