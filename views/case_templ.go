@@ -364,7 +364,7 @@ func caseLede(p CasePage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if prev := p.Review.Previous; prev != nil {
+		} else if prev := p.Review.Previous; prev != nil && len(c.Candidate.Results) > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<a href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

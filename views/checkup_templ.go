@@ -100,7 +100,7 @@ func Checkup(p CheckupPage) templ.Component {
 				}
 			} else {
 				if p.IsHome {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p class=\"callout\"><span>None of this shows whether a skill helps. For that, write its cases with <code>lens init SKILL</code> and run them with <code>lens run --model NAME</code>.</span></p>")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p class=\"callout\"><span>None of this shows whether a skill helps. For that, open one below and run it, or use <code>lens run --model NAME</code>. If it has no cases yet, <code>lens init SKILL</code> starts them.</span></p>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -742,7 +742,7 @@ func armRow(r *engine.Review, arm eval.Arm, total compare.Arm) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = figure(words.Dollars(total.Judge.CostUSD), words.Tokens(total.Judge.Tokens)+" tokens").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = figure(words.Dollars(total.Judge.CostUSD), either(total.Judge.Tokens == nil, "", words.Tokens(total.Judge.Tokens)+" tokens")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"lens/engine"
 	"lens/internal/browsertest"
+	"lens/internal/scripted"
 	"lens/web"
 )
 
@@ -65,4 +67,26 @@ func TestASkillsPageLeadsToItsFreeChecks(t *testing.T) {
 	b.See(".annotated", "name: release-notes")
 	b.Follow(".sidebar a", "Free checks")
 	b.See(".collisions", "Nothing to collide with")
+}
+
+func TestAFirstRunNeedsNoTerminal(t *testing.T) {
+	e, history := project(t, map[string]string{
+		"greeter/SKILL.md":         greeter,
+		"greeter/evals/cases.yaml": "cases:\n- {name: one, task: Hi, assertions: [{kind: contains, value: hello}]}",
+	})
+	settings := engine.DefaultSettings()
+	settings.Models, settings.Scripted = []string{"scripted"}, true
+	settings.BaseURL = serve(t, scripted.New(func(r scripted.Request) scripted.Reply { return scripted.Reply{Text: r.System()} }))
+	dashboard := web.New(e, history, web.Options{Root: e.Project, Settings: func(string) (engine.Settings, error) { return settings, nil }})
+	t.Cleanup(dashboard.Close)
+	if got := ask(dashboard, "POST", "http://localhost/checks/run?path=..", "").Code; got != http.StatusNotFound {
+		t.Errorf("a path that is no skill got %d", got)
+	}
+	b := browsertest.Open(t, serve(t, dashboard))
+	b.Go("/")
+	b.Follow(".checkup a", "greeter")
+	b.Follow("button", "Run…")
+	b.See(".plan", "6 trials to run")
+	b.Follow("button", "Start the run")
+	b.See("h1", "+100 points")
 }

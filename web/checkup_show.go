@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"errors"
+	"net/http"
 	"sync"
 	"time"
 
@@ -92,14 +93,40 @@ func (s *Server) checkupAsHome(c echo.Context) (shown bool, err error) {
 	return shown, err
 }
 
-func (s *Server) showArtifact(c echo.Context) error {
+// artifact picks among the files that the checkup found, so that a request can name no other path.
+func (s *Server) artifact(c echo.Context) (*engine.Checkup, *engine.Checked, error) {
 	checkup, err := s.checkup(c.Request().Context(), reloadAge)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	a := checkup.At(c.QueryParam("path"))
 	if a == nil {
-		return notFound("the project has no skill, agent, rule or prompt at %q", c.QueryParam("path"))
+		return nil, nil, notFound("the project has no skill, agent, rule or prompt at %q", c.QueryParam("path"))
+	}
+	return checkup, a, nil
+}
+
+// planFirstRun records a skill that the history may not know yet, and leads to the plan for running it.
+func (s *Server) planFirstRun(c echo.Context) error {
+	ctx := c.Request().Context()
+	_, a, err := s.artifact(c)
+	if err != nil {
+		return err
+	}
+	snapshots, err := s.engine.ReadSnapshots(ctx, a.Path, "")
+	if err != nil {
+		return badRequest("%v", err)
+	}
+	if err := s.engine.Record(ctx, &snapshots[0]); err != nil {
+		return err
+	}
+	return c.Redirect(http.StatusSeeOther, link.Skill(snapshots[0].Skill.ID)+"/run")
+}
+
+func (s *Server) showArtifact(c echo.Context) error {
+	checkup, a, err := s.artifact(c)
+	if err != nil {
+		return err
 	}
 	p := views.ArtifactPage{Checkup: checkup, Checked: a, Cost: checkup.Cost(a), Nearest: checkup.Nearest(a, nearestRows)}
 	if p.Frame, err = s.frame(c, "Free checks · "+a.Name, nil); err != nil {

@@ -109,6 +109,7 @@ func (s *Server) routes() {
 
 	e.GET("/checks", s.showCheckup)
 	e.GET("/checks/file", s.showArtifact)
+	e.POST("/checks/run", s.planFirstRun)
 	e.GET("/skills/:skill/checks", s.showSkillCheckup)
 
 	e.GET("/notes/:note", s.goToNote)

@@ -53,7 +53,7 @@ is recorded as a revision first, so applying that one undoes it. SKILL is a name
 		case len(plan.Files) == 0:
 			a.out.line("%s is %s already.", dir, plan.Revision.Name())
 		default:
-			a.out.line("%s is now %s. To undo: lens apply %s %s", dir, plan.Revision.Name(), plan.Working.Name(), dir)
+			a.out.line("%s is now %s. To undo: lens apply %s %s", plan.Skill.Name, plan.Revision.Name(), plan.Working.Name(), dir)
 		}
 		return a.out.done()
 	}
