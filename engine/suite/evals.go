@@ -113,18 +113,23 @@ func (r *reader) conversation(d *draft, f *fields) {
 	}
 }
 
-func (r *reader) evalsFiles(d *draft, f *fields, codebase *node) {
-	bases := r.bases(d)
-	switch root := f.take("files_root"); {
+// evalsBases lists the folders in which the dialect looks for a case's input files.
+func (r *reader) evalsBases(d *draft, root *node) []string {
+	switch {
 	case root != nil:
-		bases = []string{filepath.Join(r.dir(), r.text(root))}
+		return []string{filepath.Join(r.dir(), r.text(root))}
 	case r.strict():
-		bases = r.bases(d, r.dir())
+		return r.bases(d, r.dir())
 	case r.dialect == skillsEvals:
-		bases = r.bases(d, cmp.Or(r.configured(r.home, "skills-evals.config.json", "fixturesDir"), filepath.Join(r.home, "evals", "fixtures")))
+		return r.bases(d, cmp.Or(r.configured(r.home, "skills-evals.config.json", "fixturesDir"), filepath.Join(r.home, "evals", "fixtures")))
 	}
+	return r.bases(d)
+}
+
+func (r *reader) evalsFiles(d *draft, f *fields, codebase *node) {
+	root := f.take("files_root")
 	for _, n := range f.all("files", "input_files", "fixtures", "attachments") {
-		r.inputFiles(d, n, bases)
+		r.inputFiles(d, n, r.evalsBases(d, root))
 	}
 	if codebase = cmp.Or(f.take("codebase"), codebase); codebase == nil {
 		return

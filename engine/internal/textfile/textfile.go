@@ -16,10 +16,11 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Decode reads UTF-8, or UTF-16 with a byte order mark, and ends every line with a line feed.
 func Decode(data []byte) (string, error) {
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return "", fmt.Errorf("decode text: %w", err)
 	}
+	text := string(decoded)
 	if strings.Contains(text, "\r") {
 		text = lineEnds.Replace(text)
 	}
