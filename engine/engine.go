@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"lens/engine/eval"
+	"lens/engine/internal/layout"
 	"lens/engine/run"
 )
 
@@ -116,11 +117,7 @@ func exists(path string) bool {
 }
 
 func realPath(path string) (string, error) {
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	resolved, err := filepath.EvalSymlinks(abs)
+	resolved, err := layout.Real(path)
 	if os.IsNotExist(err) {
 		return "", eval.Problem{Path: path, Message: "there is no such file or folder"}
 	}
