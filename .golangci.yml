@@ -18,7 +18,7 @@ linters:
           deny:
             - {pkg: lens/store, desc: the engine declares the interfaces it needs}
             - {pkg: lens/web, desc: imports run from web to the engine}
-            - {pkg: lens/mcpserver, desc: imports run from the MCP server to the engine}
+            - {pkg: lens/internal/mcpserver, desc: imports run from the MCP server to the engine}
             - {pkg: lens/views, desc: imports run from views to the engine}
         eval:
           files: ["**/engine/eval/**", "!$test"]

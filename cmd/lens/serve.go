@@ -12,8 +12,8 @@ import (
 
 	"lens/engine"
 	"lens/engine/report"
+	"lens/internal/mcpserver"
 	"lens/internal/words"
-	"lens/mcpserver"
 )
 
 func (a *app) serveCommand() *cobra.Command {
