@@ -19,6 +19,16 @@ tasks:
     cmds:
       - go test ./...
 
+  fuzz:
+    desc: Fuzz every parser in turn (task fuzz FUZZTIME=10m, or only some with FUZZ=Suite)
+    cmds:
+      - |
+        for file in $(git grep -l '^func Fuzz' -- '*_test.go'); do
+          for target in $(grep -o '^func Fuzz{{.FUZZ}}[A-Za-z]*' "$file" | cut -c6-); do
+            go test "./${file%/*}" -run '^$' -fuzz "^$target\$" -fuzztime {{.FUZZTIME | default "2m"}} -fuzzminimizetime 2s
+          done
+        done
+
   agents:
     desc: Run the five real coding agents against a scripted model, with no network but loopback
     cmds:

@@ -52,37 +52,40 @@ func TestDiffHoldsBothTexts(t *testing.T) {
 	text := rapid.Custom(func(t *rapid.T) string {
 		return strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "bé", " ", "\n", "\n", "# h\n", "語", ",", "\xff"}), 0, 40).Draw(t, "parts"), "")
 	})
+	rapid.Check(t, func(t *rapid.T) {
+		wantBothTexts(t, DiffText(text.Draw(t, "before"), text.Draw(t, "after")), rapid.IntRange(0, 3).Draw(t, "context"))
+	})
+}
+
+func wantBothTexts(t rapid.TB, d TextDiff, context int) {
 	without := func(text string, ranges []Range) string {
 		for _, r := range slices.Backward(ranges) {
 			text = text[:r.Start] + text[r.End:]
 		}
 		return text
 	}
-	rapid.Check(t, func(t *rapid.T) {
-		d := DiffText(text.Draw(t, "before"), text.Draw(t, "after"))
-		var before, after []string
-		for _, line := range d.Lines {
-			if line.Old != 0 {
-				before = append(before, d.Text(line))
-			}
-			if line.New != 0 {
-				after = append(after, d.Text(line))
-			}
+	var before, after []string
+	for _, line := range d.Lines {
+		if line.Old != 0 {
+			before = append(before, d.Text(line))
 		}
-		if strings.Join(before, "\n") != strings.TrimSuffix(d.Before, "\n") || strings.Join(after, "\n") != strings.TrimSuffix(d.After, "\n") {
-			t.Fatalf("the lines give %q and %q", before, after)
+		if line.New != 0 {
+			after = append(after, d.Text(line))
 		}
-		if a, b := without(d.Before, d.Cut), without(d.After, d.Inserted); a != b {
-			t.Fatalf("the unmarked words differ: %q and %q", a, b)
-		}
-		hunks, counted := d.Hunks(rapid.IntRange(0, 3).Draw(t, "context"))
-		changed := 0
-		for _, h := range hunks {
-			counted += h.Skipped + len(h.Lines)
-			changed += len(slices.DeleteFunc(slices.Clone(h.Lines), func(l DiffLine) bool { return !l.Changed() }))
-		}
-		if counted != len(d.Lines) || changed != d.Gained+d.Lost {
-			t.Fatalf("the hunks cover %d of %d lines and %d changes", counted, len(d.Lines), changed)
-		}
-	})
+	}
+	if strings.Join(before, "\n") != strings.TrimSuffix(d.Before, "\n") || strings.Join(after, "\n") != strings.TrimSuffix(d.After, "\n") {
+		t.Fatalf("the lines give %q and %q", before, after)
+	}
+	if a, b := without(d.Before, d.Cut), without(d.After, d.Inserted); a != b {
+		t.Fatalf("the unmarked words differ: %q and %q", a, b)
+	}
+	hunks, counted := d.Hunks(context)
+	changed := 0
+	for _, h := range hunks {
+		counted += h.Skipped + len(h.Lines)
+		changed += len(slices.DeleteFunc(slices.Clone(h.Lines), func(l DiffLine) bool { return !l.Changed() }))
+	}
+	if counted != len(d.Lines) || changed != d.Gained+d.Lost {
+		t.Fatalf("the hunks cover %d of %d lines and %d changes", counted, len(d.Lines), changed)
+	}
 }

@@ -61,16 +61,20 @@ func TestAPlainHeaderIsReadAsYAMLWould(t *testing.T) {
 	text := rapid.Map(rapid.SliceOfN(piece, 0, 3), func(pieces []string) string { return strings.Join(pieces, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		header := "\nname" + rapid.OneOf(rapid.Just(""), text).Draw(t, "key") + ": " + rapid.SampledFrom([]string{"", "Fills "}).Draw(t, "start") + text.Draw(t, "value") + "\n"
-		got, ok := parsePlain(header)
-		if !ok {
-			return
-		}
-		doc, fault := parseYAML(header)
-		if fault != nil {
-			t.Fatalf("%q was read, but YAML says %v", header, fault)
-		}
-		if want := fieldOf(doc.Content[0], new(100)); !reflect.DeepEqual(got, want) {
-			t.Fatalf("%q gave %+v, want %+v", header, got, want)
-		}
+		wantPlainAsYAML(t, header)
 	})
+}
+
+func wantPlainAsYAML(t rapid.TB, header string) {
+	got, ok := parsePlain(header)
+	if !ok {
+		return
+	}
+	doc, fault := parseYAML(header)
+	if fault != nil {
+		t.Fatalf("%q was read, but YAML says %v", header, fault)
+	}
+	if want := fieldOf(doc.Content[0], new(maxHeaderValues)); !reflect.DeepEqual(got, want) {
+		t.Fatalf("%q gave %+v, want %+v", header, got, want)
+	}
 }

@@ -28,7 +28,7 @@ func skillFile(name string) string {
 }
 
 // repository lays out a repository with the skill greeter and the files, in a folder of its own.
-func repository(t *testing.T, files testdir.Files) string {
+func repository(t testing.TB, files testdir.Files) string {
 	t.Helper()
 	root := filepath.Join(testdir.New(t, testdir.Files{"outside.txt": "private"}), "repository")
 	all := testdir.Files{".git/HEAD": "ref: refs/heads/main\n", "greeter/SKILL.md": skillFile("greeter")}

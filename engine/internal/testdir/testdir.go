@@ -1,4 +1,4 @@
-// Package testdir lays out files for tests.
+// Package testdir lays out files for tests, and checks what readers say of them.
 package testdir
 
 import (

@@ -3,6 +3,7 @@ package markup
 import (
 	"context"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -67,26 +68,35 @@ func TestNoTextBecomesActiveContent(t *testing.T) {
 		"<script>", "<img src=x onerror=a()>", "[a](javascript:a())", "[a](JaVa\tscript:x)", "![i](https://example.com/i.png)", "[r]: vscode://x\n",
 		"[r]", "[a](/runs/1)", "\"", "`", "```js\n", "\n", "\r\n", "*", "|a|\n|-|\n", "&lt;", "\\", "é", "# ", "> ", "\x00", "[a](http://x \"\"><b>\")",
 	}
-	allowed := regexp.MustCompile(`^(p|span|mark|i|a|em|strong|del|code|pre|br|hr|ul|ol|li|blockquote|div|table|thead|tbody|tr|th|td)$`)
 	rapid.Check(t, func(t *rapid.T) {
 		source := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 14).Draw(t, "pieces"), "")
 		start := rapid.IntRange(0, len(source)).Draw(t, "start")
 		marks := []Mark{{start, rapid.IntRange(start, len(source)+3).Draw(t, "end"), `"><b>`, "evidence"}}
-		code := render(t, Code(source, 0, len(source), "js", marks))
-		if text := html.UnescapeString(tags.ReplaceAllString(code, "")); text != source {
-			t.Fatalf("code shows %q", text)
+		wantInert(t, source, "js", marks)
+	})
+}
+
+var allowed = regexp.MustCompile(`^(p|span|mark|i|a|em|strong|del|code|pre|br|hr|ul|ol|li|blockquote|div|table|thead|tbody|tr|th|td)$`)
+
+var safeLink = regexp.MustCompile(`(?i)^(https?|mailto):`)
+
+// wantInert checks that code shows as it is, and that neither it nor Markdown gives active content or an offset outside the text.
+func wantInert(t rapid.TB, source, language string, marks []Mark) {
+	code := render(t, Code(source, 0, len(source), language, marks))
+	if text := html.UnescapeString(tags.ReplaceAllString(code, "")); text != source {
+		t.Fatalf("code shows %q", text)
+	}
+	z := html.NewTokenizer(strings.NewReader(render(t, Markdown(source, marks)) + code))
+	for z.Next() != html.ErrorToken {
+		token := z.Token()
+		if token.Type != html.TextToken && !allowed.MatchString(token.Data) {
+			t.Fatalf("rendered %s", token)
 		}
-		z := html.NewTokenizer(strings.NewReader(render(t, Markdown(source, marks)) + code))
-		for z.Next() != html.ErrorToken {
-			token := z.Token()
-			if token.Type == html.StartTagToken && !allowed.MatchString(token.Data) {
+		for _, a := range token.Attr {
+			at, _ := strconv.Atoi(a.Val)
+			if strings.HasPrefix(a.Key, "on") || a.Key == "src" || a.Key == "style" || a.Key == "href" && !safeLink.MatchString(a.Val) || a.Key == "data-at" && at >= len(source) {
 				t.Fatalf("rendered %s", token)
 			}
-			for _, a := range token.Attr {
-				if strings.HasPrefix(a.Key, "on") || a.Key == "src" || a.Key == "style" || a.Key == "href" && !strings.HasPrefix(a.Val, "http") {
-					t.Fatalf("rendered %s", token)
-				}
-			}
 		}
-	})
+	}
 }
