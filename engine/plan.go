@@ -265,5 +265,5 @@ func (p *Plan) whyNothing() string {
 		return fmt.Sprintf("no case ran: none matches %s; lens list shows the cases",
 			strings.Join(slices.Concat(p.settings.Cases, p.settings.Tags), ", "))
 	}
-	return fmt.Sprintf("no case ran: there is none for %s; add a suite such as evals/cases.yaml beside SKILL.md", words.Some(p.NoCases))
+	return fmt.Sprintf("no case ran: there is none for %s; add a suite such as evals/cases.yaml beside SKILL.md, which lens init SKILL starts", words.Some(p.NoCases))
 }

@@ -688,7 +688,46 @@ func welcome() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 52, "<header class=\"page-head\"><h1>Nothing here yet</h1><p class=\"lede\">lens shows whether a skill helps, and whether an edit made it better. There are three ways in.</p></header><div class=\"ways\"><section class=\"card\"><h2>Run your skill</h2><p>In a folder with a SKILL.md and its cases, answer each case with the skill and without it. Then reload this page.</p><pre>lens run --model NAME</pre></section><section class=\"card\"><h2>Open existing results</h2><p>Workspaces from skill-creator, slow-powers and other tools open as they are, with no key.</p><pre>lens ui PATH</pre></section><section class=\"card\"><h2>Look around first</h2><p>The demo has three revisions of a skill, with a fix, a regression and a flaky case.</p><pre>lens ui --demo</pre></section></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 52, "<header class=\"page-head\"><h1>Nothing here yet</h1><p class=\"lede\">lens shows whether a skill helps, and whether an edit made it better. There are three ways in.</p></header><div class=\"ways\"><section class=\"card\"><h2>Run your skill</h2><p>In a folder with a SKILL.md and its cases, answer each case with the skill and without it. Then reload this page.</p><pre>lens run --model NAME</pre><a href=\"")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		var templ_7745c5c3_Var32 string
+		templ_7745c5c3_Var32, templ_7745c5c3_Err = templruntime.NewAttributeExpression(link.Help("getting-started.md")).ResolveURL(ctx)
+		if templ_7745c5c3_Err != nil {
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/home.templ`, Line: 154, Col: 44}
+		}
+		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var32)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 53, "\">Getting started</a></section><section class=\"card\"><h2>Open existing results</h2><p>Workspaces from skill-creator, slow-powers and other tools open as they are, with no key.</p><pre>lens ui PATH</pre><a href=\"")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		var templ_7745c5c3_Var33 string
+		templ_7745c5c3_Var33, templ_7745c5c3_Err = templruntime.NewAttributeExpression(link.Help("coming-from.md")).ResolveURL(ctx)
+		if templ_7745c5c3_Err != nil {
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/home.templ`, Line: 160, Col: 40}
+		}
+		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var33)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 54, "\">Coming from another tool</a></section><section class=\"card\"><h2>Look around first</h2><p>The demo has three revisions of a skill, with a fix, a regression and a flaky case.</p><pre>lens ui --demo</pre><a href=\"")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		var templ_7745c5c3_Var34 string
+		templ_7745c5c3_Var34, templ_7745c5c3_Err = templruntime.NewAttributeExpression(link.Help("reviewing.md")).ResolveURL(ctx)
+		if templ_7745c5c3_Err != nil {
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/home.templ`, Line: 166, Col: 38}
+		}
+		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var34)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 55, "\">A tour of the dashboard</a></section></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

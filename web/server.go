@@ -14,6 +14,7 @@ import (
 
 	"lens/engine"
 	"lens/engine/eval"
+	"lens/internal/link"
 	"lens/static"
 	"lens/store"
 )
@@ -65,6 +66,8 @@ func (s *Server) routes() {
 	e.GET("/static/*", echo.WrapHandler(static.Handler()))
 	e.GET("/files/:hash", s.showFile)
 	e.GET("/search", s.search)
+	e.GET(link.Manual, s.showHelp)
+	e.GET(link.Manual+"/:page", s.showHelp)
 	e.POST(loginPath, s.login)
 	// These show what they would do, and do it when that is posted back.
 	propose := func(path string, h echo.HandlerFunc) { e.Match([]string{http.MethodGet, http.MethodPost}, path, h) }

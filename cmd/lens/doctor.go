@@ -21,7 +21,7 @@ Exits 1 if an endpoint or an agent is set up but does not work.`,
   lens doctor skills/pdf --base-url http://localhost:11434/v1`,
 		Args: arguments(0, 1),
 	}
-	cmd.Flags().String("base-url", "", "the endpoint's `URL` (default OpenAI's; or set OPENAI_BASE_URL)")
+	baseURLFlag(cmd)
 	f := formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := settings(cmd, pathIn(args))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -40,7 +39,7 @@ type exportOptions struct {
 func (a *app) exportCommand() *cobra.Command {
 	var o exportOptions
 	cmd := &cobra.Command{
-		Use:   "export [RUN | SKILL A B]",
+		Use:   "export [RUN | [SKILL] A B]",
 		Short: "Write a run or a comparison as a page, a baseline, or another tool's files",
 		Long: `Write a run (the latest, by default), or the comparison of two revisions.
 
@@ -50,8 +49,8 @@ func (a *app) exportCommand() *cobra.Command {
                  a folder as that tool lays it out
   baseline       a small file to commit, for lens run --against; with no RUN, of every skill
   db             a history for lens import; with no RUN, all of it`,
-		Example: `  lens export --to html
-  lens export release-notes v1 v2 --to html --out change.html
+		Example: `  lens export
+  lens export release-notes v1 v2 --out change.html
   lens export --to baseline --out lens-baseline.json
   lens export --to db --out mine.db`,
 		Args: arguments(0, 3),
@@ -59,8 +58,8 @@ func (a *app) exportCommand() *cobra.Command {
 			if o.to = strings.ToLower(o.to); !slices.Contains(exportForms, o.to) {
 				return fmt.Errorf("--to: choose from %s", strings.Join(exportForms, ", "))
 			}
-			if len(args) == 2 || len(args) == 3 && (o.to == "db" || o.to == "baseline") {
-				return errors.New("name one run; or, for a page or a tool's files, a skill and two revisions")
+			if len(args) > 1 && (o.to == "db" || o.to == "baseline") {
+				return fmt.Errorf("--to %s takes a run, not a comparison; name one run, or none for all", o.to)
 			}
 			e, err := a.read(cmd.Context())
 			if err != nil {
@@ -69,7 +68,7 @@ func (a *app) exportCommand() *cobra.Command {
 			return cmp.Or(a.export(cmd.Context(), e, args, o), a.out.done())
 		},
 	}
-	cmd.Flags().StringVar(&o.to, "to", "html", "the `FORM`: "+strings.Join(exportForms, ", "))
+	cmd.Flags().StringVar(&o.to, "to", "html", "write this `FORM`: "+strings.Join(exportForms, ", "))
 	cmd.Flags().StringVarP(&o.out, "out", "o", "", "the `PATH` to write, or - for stdout (default a name in this folder)")
 	cmd.Flags().BoolVar(&o.force, "force", false, "replace what is already there")
 	_ = cmd.RegisterFlagCompletionFunc("to", cobra.FixedCompletions(exportForms, cobra.ShellCompDirectiveNoFileComp))
@@ -115,12 +114,8 @@ func (a *app) export(ctx context.Context, e *engine.Engine, args []string, o exp
 }
 
 func reviewIn(ctx context.Context, e *engine.Engine, args []string) (*engine.Review, error) {
-	if len(args) == 3 {
-		skill, err := e.FindSkill(ctx, args[0])
-		if err != nil {
-			return nil, err
-		}
-		return e.Compare(ctx, skill.ID, args[1], args[2], 0)
+	if len(args) > 1 {
+		return comparisonIn(ctx, e, args)
 	}
 	id, err := runIn(ctx, e, args)
 	if err != nil {

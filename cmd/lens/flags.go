@@ -11,22 +11,26 @@ import (
 
 func agentFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.String("agent", "", "who answers: openai (the default; any compatible endpoint), claude, codex, copilot, opencode, gemini, cursor, command or manual")
-	flags.StringArray("model", nil, "the `NAME` of the model to test; give several to compare each")
+	flags.String("agent", "", "who answers, by `NAME`: openai (the default; any compatible endpoint), claude, codex, copilot, opencode, gemini, cursor, command or manual")
+	flags.StringArray("model", nil, "use the model `NAME` (or set LENS_MODEL); lens run takes several, and makes a run of each")
+}
+
+func baseURLFlag(cmd *cobra.Command) {
+	cmd.Flags().String("base-url", "", "the endpoint's `URL` (default OpenAI's; or set OPENAI_BASE_URL)")
 }
 
 func endpointFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.String("base-url", "", "the endpoint's `URL` (default OpenAI's; or set OPENAI_BASE_URL)")
-	flags.String("judge-agent", "", "who judges: any `AGENT` (default the one that answers)")
-	flags.String("judge-model", "", "the `NAME` of the judge (default the suite's, else the model under test)")
+	baseURLFlag(cmd)
+	flags.String("judge-agent", "", "have the agent `NAME` judge (default the one that answers)")
+	flags.String("judge-model", "", "have the model `NAME` judge (default the suite's, else the model under test)")
 	flags.String("judge-base-url", "", "the judge's `URL` (default the same endpoint)")
 	flags.String("concurrency", "", "run `N` trials at a time (default 4)")
-	flags.String("max-cost", "", "stop, resumably, before spending more than this many `DOLLARS`")
+	flags.String("max-cost", "", "stop before spending more than this many `DOLLARS`; the same command goes on from there")
 	flags.Bool("allow-code", false, "run command checks, the skill's scripts and the agent's commands, in a sandbox")
 	flags.Bool("unconfined", false, "use no sandbox: whatever runs has your rights, your files and the network")
-	flags.String("command", "", "the command `LINE` of the agent \"command\" (or set LENS_COMMAND)")
-	flags.String("dispatch", "", "the `FOLDER` for the manual agent's tasks (default .lens/manual)")
+	flags.String("command", "", "with --agent command, the command `LINE` that answers (or set LENS_COMMAND)")
+	flags.String("dispatch", "", "with --agent manual, the `FOLDER` for its tasks (default .lens/manual)")
 }
 
 func stagingFlags(cmd *cobra.Command) {
@@ -50,7 +54,7 @@ func trustedFlags(flags *pflag.FlagSet, s *engine.Settings) {
 
 func gateFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.String("min-pass-rate", "", "fail if under this `SHARE` of candidate trials pass, from 0 to 1 (1 with one arm)")
+	flags.String("min-pass-rate", "", "fail if under this `SHARE` of candidate trials pass, from 0 to 1 (default 1 with one arm)")
 	flags.String("min-delta", "", "fail if the difference is under this `SHARE`, from 0 to 1")
 	flags.Bool("require-better", false, "fail unless the candidate is shown to be better")
 }

@@ -18,6 +18,7 @@ func (a *app) historyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history [SKILL]",
 		Short: "List the runs, oldest first",
+		Long:  "List the runs of every skill, or of one, each with its verdict. SKILL is a name or a path.",
 		Example: `  lens history
   lens history release-notes --format json`,
 		Args: arguments(0, 1),

@@ -17,11 +17,11 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init [PATH]",
 		Short: "Start a skill, or a suite for one",
 		Long: `Make a new skill in the folder PATH or, if PATH is a skill already, a suite with placeholders
-to fill in. It never overwrites a file.`,
-		Example: `  lens init skills/release-notes                  a new skill; run it again for a suite
+to fill in. It never overwrites a file. Only --draft needs a model.`,
+		Example: `  lens init skills/release-notes                  # a new skill; run it again for a suite
   lens init --from AGENTS.md skills/conventions
-  lens init --from .cursor/rules/api.mdc skills   named after its heading
-  lens init --draft skills/pdf --model gpt-5      a model writes the cases; this needs one`,
+  lens init --from .cursor/rules/api.mdc skills   # named after its heading
+  lens init --draft skills/pdf --model gpt-5      # a model writes the cases; this needs one`,
 		Args: arguments(0, 1),
 	}
 	cmd.Flags().StringVar(&from, "from", "", "convert this `FILE`: AGENTS.md, Copilot instructions, a Cursor rule or a Claude skill")
@@ -58,7 +58,7 @@ func (p *printer) made(made *scaffold.Made) {
 		p.line("%s", note)
 	}
 	if made.IsSuite {
-		p.line("Replace each %s, check it with lens lint %s, and then: lens run %s", skill.Placeholder, made.Dir, made.Dir)
+		p.line("Replace each %s, check it with lens lint %s, and then: lens run %s --model NAME", skill.Placeholder, made.Dir, made.Dir)
 	} else {
 		p.line("Edit it, check it with lens lint %s, and then start its suite: lens init %s", made.Dir, made.Dir)
 	}

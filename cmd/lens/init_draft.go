@@ -21,7 +21,7 @@ func (a *app) withDraft(cmd *cobra.Command, f *format) *cobra.Command {
 	flags.BoolVar(&deep, "deep", false, "with --draft: 8 to 12 cases, each judged three times, and 16 trigger prompts")
 	agentFlags(cmd)
 	reviserFlag(cmd, &r)
-	flags.String("base-url", "", "the endpoint's `URL` (default OpenAI's; or set OPENAI_BASE_URL)")
+	baseURLFlag(cmd)
 	flags.String("max-cost", "", "with --draft, stop before spending more than this many `DOLLARS`")
 	flags.BoolVar(&dryRun, "dry-run", false, "with --draft, print the plan and stop")
 	flags.BoolVarP(&yes, "yes", "y", false, "with --draft, do not ask before spending")

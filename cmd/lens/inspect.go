@@ -23,7 +23,7 @@ the bundled files on demand. With --cost, count the tokens of each, by section a
 PATH may also be an archive, git:REF or a URL.`,
 		Example: `  lens inspect my-skill
   lens inspect --cost
-  lens inspect --budget 5000 --turn-budget 200     exit 1 if any is over`,
+  lens inspect --budget 5000 --turn-budget 200     # exit 1 if any is over`,
 		Args: arguments(0, 1),
 	}
 	c := checkFlags(cmd)

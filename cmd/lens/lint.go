@@ -19,7 +19,7 @@ long bodies, broken and unreferenced files, hidden Unicode, secrets and piped in
 and for cases whose results would mean less than they seem to.
 PATH may also be an archive, git:REF or a URL.`,
 		Example: `  lens lint --strict
-  lens lint downloaded.skill      before you install it`,
+  lens lint downloaded.skill      # before you install it`,
 		Args: arguments(0, 1),
 	}
 	c := checkFlags(cmd)

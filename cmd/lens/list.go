@@ -16,6 +16,8 @@ func (a *app) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list [PATH]",
 		Short: "List the suites and cases that lens finds",
+		Long: `List each suite under PATH with its skill and its dialect, and each case with its checks and
+whatever it needs of the agent. A file that cannot be read is named, and the rest are listed.`,
 		Example: `  lens list
   lens list skills --format json`,
 		Args: arguments(0, 1),
@@ -74,7 +76,7 @@ func (p *printer) suites(list *report.List) {
 		cases += len(s.Cases)
 	}
 	if len(list.Suites)+len(list.Problems) == 0 {
-		p.line("No suites here. Add one such as evals/cases.yaml beside a SKILL.md.")
+		p.line("No suites here. Add one such as evals/cases.yaml beside a SKILL.md; lens init SKILL starts it.")
 	} else if len(list.Suites) > 0 {
 		p.line("%s in %s", words.Count(cases, "case"), words.Count(len(list.Suites), "suite"))
 	}

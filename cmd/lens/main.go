@@ -62,11 +62,12 @@ func (a *app) command() *cobra.Command {
 		Long: `lens runs a skill's test cases with and without it, keeps every transcript,
 and shows the evidence in a local dashboard beside the change to SKILL.md.
 
-Exit codes: 0 done; 1 a failed gate or findings; 2 something for you to fix.`,
-		Example: `  lens ui --demo                          look around, with no key and no network
-  lens run my-skill --model gpt-5-mini    does it help?
-  lens ui                                 read the transcripts side by side
-  lens compare my-skill v1 v2             did the edit make it better?`,
+Exit codes: 0 done; 1 a failed gate or findings; 2 something for you to fix.
+The manual is under Help in the dashboard.`,
+		Example: `  lens ui --demo                          # look around, with no key and no network
+  lens run my-skill --model gpt-5-mini    # does it help?
+  lens ui                                 # read the transcripts side by side
+  lens compare my-skill v1 v2             # did the edit make it better?`,
 		Version:       versionLine(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -75,6 +76,7 @@ Exit codes: 0 done; 1 a failed gate or findings; 2 something for you to fix.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
+	setUpHelp(root)
 	group := func(id, title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})
 		for _, cmd := range commands {

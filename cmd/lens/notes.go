@@ -16,6 +16,7 @@ func (a *app) notesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "notes [SKILL]",
 		Short: "Print the reviewer's open notes, with the words they quote",
+		Long:  "Print the notes left in the dashboard, for you or a coding agent to act on. SKILL is a name or a path.",
 		Example: `  lens notes
   lens notes release-notes --all --format json`,
 		Args: arguments(0, 1),

@@ -24,10 +24,13 @@ func (a *app) runCommand() *cobra.Command {
 		Use:   "run [PATH]",
 		Short: "Run a skill's cases with and without it, and say whether it helps",
 		Long: `Answer each case with the skill and with a baseline, grade both, and print a verdict.
-PATH is a skill, a folder of skills or a repository.
+PATH is a skill, a suite, a folder of skills or a repository; the default is this folder.
+lens prints its plan and the cost first, and asks.
 
 Trials are stored as they end and reused while nothing they depend on changes. So an
-edit pays only for the candidate, and an interrupted run goes on where it stopped.`,
+edit pays only for the candidate, and an interrupted run goes on where it stopped.
+
+Exits 1 if the skill is worse than its baseline, the run is incomplete, or a minimum is missed.`,
 		Example: `  lens run --model gpt-5-mini
   lens run --agent claude --allow-code
   lens run skills/pdf --base-url http://localhost:11434/v1 --model qwen3

@@ -11,6 +11,7 @@ func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show [RUN]",
 		Short: "Print a run's verdict, warnings, cases and patterns",
+		Long:  "Print a stored run: the latest, or the one with the number that lens history gives. It never gates.",
 		Example: `  lens show 7
   lens show 7 --format json    # with every output and verdict`,
 		Args: arguments(0, 1),

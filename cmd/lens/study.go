@@ -115,8 +115,8 @@ func (a *app) reviseCommand() *cobra.Command {
 		Use:   "revise [PATH]",
 		Short: "Have a model propose edits from failures and notes, and test whether they help",
 		Long: `Show a model the failing cases and the open notes, and screen the small edits it proposes.
-The best is run afresh against its parent, and is accepted only if it is shown to be better,
-also holding its ground on cases that the model never saw.
+The best is run afresh against its parent. It is accepted only if it is shown to be better,
+and holds its ground on cases that the model never saw.
 
 Every candidate is stored as a revision. Your files stay as they are until lens apply.`,
 		Example: `  lens revise --model gpt-5-mini --max-cost 2
@@ -158,5 +158,5 @@ func (a *app) ablateCommand() *cobra.Command {
 }
 
 func reviserFlag(cmd *cobra.Command, r *engine.StudyRequest) {
-	cmd.Flags().StringVar(&r.Reviser, "reviser-model", "", "the `NAME` of the model that writes, at the judge's endpoint (default the judge)")
+	cmd.Flags().StringVar(&r.Reviser, "reviser-model", "", "have the model `NAME` do the writing, at the judge's endpoint (default the judge)")
 }

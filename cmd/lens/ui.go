@@ -40,8 +40,8 @@ It needs no key and fetches nothing from outside. Its address is printed on stdo
 Runs started from the dashboard use the model and endpoint flags given here, else the
 usual settings, else the last run's.`,
 		Example: `  lens ui
-  lens ui --demo                  scripted data; your own history is left alone
-  lens ui my-skill-workspace      another tool's results
+  lens ui --demo                  # scripted data; your own history is left alone
+  lens ui my-skill-workspace      # another tool's results
   lens ui --port 0 --no-open`,
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -58,7 +58,7 @@ func (c *Comparison) Advice() string {
 	case c.Verdict != Inconclusive:
 		return ""
 	case c.Hint.Repeats == 0:
-		return fmt.Sprintf("%d repeats are unlikely to settle a change this small.", maxHintRepeats)
+		return fmt.Sprintf("Even %d repeats are unlikely to settle a change this small.", maxHintRepeats)
 	default:
 		return fmt.Sprintf("About %d repeats in all, or %s like these, would settle a change this size.",
 			c.Hint.Repeats, words.Count(c.Hint.MoreCases, "more case"))

@@ -5,6 +5,7 @@ package link
 import (
 	"fmt"
 	"net/url"
+	"strings"
 
 	"lens/engine/eval"
 )
@@ -76,3 +77,20 @@ const Checkup = "/checks"
 
 // Artifact is those checks on one file, which is named from the project's top.
 func Artifact(place string) string { return With(Checkup+"/file", "path", place) }
+
+// Improve lists a skill's studies.
+func Improve(skillID int64) string { return Skill(skillID) + "/improve" }
+
+// Study is a study's page.
+func Study(skillID, id int64) string { return fmt.Sprintf("%s/%d", Improve(skillID), id) }
+
+// Apply shows what writing a revision to the working folder would change.
+func Apply(skillID int64, ref string) string { return With(Skill(skillID)+"/apply", "v", ref) }
+
+// Manual is the manual's list of pages.
+const Manual = "/help"
+
+// Help is a page or a file of the manual, named as the manual's own links name it: "statistics.md#labels".
+func Help(name string) string {
+	return strings.Replace(Manual+"/"+strings.Replace(name, ".md", "", 1), "/README", "", 1)
+}

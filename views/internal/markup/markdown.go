@@ -76,11 +76,15 @@ func Markdown(source string, marks []Mark) templ.Component {
 
 // RegisterFuncs takes over every node that holds text or an address.
 func (p *pen) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	for kind, render := range map[ast.NodeKind]func(ast.Node, bool){
+	register(r, map[ast.NodeKind]func(ast.Node, bool){
 		ast.KindText: p.inline, ast.KindCodeBlock: p.codeBlock, ast.KindFencedCodeBlock: p.codeBlock,
 		ast.KindCodeSpan: p.wrap("<code>", "</code>"), ast.KindHeading: p.heading, ast.KindLink: p.link, ast.KindImage: p.link,
-		east.KindTable: p.wrap(`<div class="scroll" tabindex="0"><table>`, "</table></div>"),
-	} {
+		east.KindTable: p.table,
+	})
+}
+
+func register(r renderer.NodeRendererFuncRegisterer, renderers map[ast.NodeKind]func(n ast.Node, entering bool)) {
+	for kind, render := range renderers {
 		r.Register(kind, func(_ util.BufWriter, _ []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
 			render(n, entering)
 			return ast.WalkContinue, nil
@@ -96,6 +100,10 @@ func (p *pen) wrap(open, shut string) func(ast.Node, bool) {
 			p.put(shut)
 		}
 	}
+}
+
+func (p *pen) table(n ast.Node, entering bool) {
+	p.wrap(`<div class="scroll" tabindex="0"><table>`, "</table></div>")(n, entering)
 }
 
 // heading keeps a transcript's headings out of the page's own outline.
@@ -141,6 +149,8 @@ func (p *pen) codeBlock(n ast.Node, entering bool) {
 	p.put("</pre>")
 }
 
+const outsideLink = `<a rel="noreferrer noopener" target="_blank" href="`
+
 // link shows an image as a link to it, since loading one would tell its host who is reading.
 func (p *pen) link(n ast.Node, entering bool) {
 	var address, label string
@@ -156,7 +166,7 @@ func (p *pen) link(n ast.Node, entering bool) {
 	u, err := url.Parse(address)
 	open, shut := `<span class="unlinked" title="`, "</span>"
 	if err == nil && slices.Contains([]string{"http", "https", "mailto"}, u.Scheme) {
-		open, shut = `<a rel="noreferrer noopener" target="_blank" href="`, "</a>"
+		open, shut = outsideLink, "</a>"
 	}
 	p.wrap(open+templ.EscapeString(address)+`">`+templ.EscapeString(label), shut)(n, entering)
 }

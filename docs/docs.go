@@ -1,0 +1,9 @@
+// Package docs holds the manual, which the dashboard serves under Help.
+package docs
+
+import "embed"
+
+// Files are the pages, and what they show or link to. README.md lists the pages.
+//
+//go:embed *.md *.png *.json
+var Files embed.FS
