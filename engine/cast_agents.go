@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -138,15 +137,8 @@ func (s *Settings) surroundings() (around surroundings, err error) {
 	if s.Bootstrap == "" {
 		return around, nil
 	}
-	if info, err := os.Stat(s.Bootstrap); err != nil || !info.Mode().IsRegular() || info.Size() > maxBootstrapSize {
-		return around, eval.Problem{Path: s.Bootstrap, Message: "--bootstrap wants a text file of at most 1 MiB"}
-	}
-	data, err := os.ReadFile(s.Bootstrap)
-	if err == nil {
-		around.bootstrap, err = textfile.Decode(data)
-	}
-	if err != nil {
-		return around, eval.Problem{Path: s.Bootstrap, Message: err.Error()}
+	if around.bootstrap, err = textfile.Read(s.Bootstrap, maxBootstrapSize); err != nil {
+		return around, textfile.Problem(s.Bootstrap, err)
 	}
 	return around, nil
 }

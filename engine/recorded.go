@@ -3,10 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -24,9 +21,8 @@ type Recorded struct {
 }
 
 const (
-	recordedFormat  = 1
-	maxRecordedSize = 64 << 20
-	recordAgain     = "record it again with lens export --to baseline --force"
+	recordedFormat = 1
+	recordAgain    = "record it again with lens export --to baseline --force"
 )
 
 type recordedRun struct {
@@ -200,23 +196,15 @@ func (p *Plan) readRecorded() error {
 	if path == "" {
 		return nil
 	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxRecordedSize {
-		return eval.Problem{Path: path, Message: "--against wants a file of at most 64 MiB; write one with lens export --to baseline"}
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	text, err := textfile.Decode(data)
-	if err == nil {
-		err = json.Unmarshal([]byte(text), &p.recorded)
-	}
-	problem := eval.Problem{Path: path, Message: "this is not a baseline file; write one with lens export --to baseline"}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		problem.Line, problem.Message = strings.Count(text[:syntax.Offset], "\n")+1, syntax.Error()+"; mend it, or "+recordAgain
-	}
-	if err != nil || p.recorded == nil || p.recorded.Format < 1 {
+	const writeOne = "; write one with lens export --to baseline"
+	if err := textfile.ReadJSON(path, &p.recorded); err != nil {
+		problem := textfile.Problem(path, err)
+		fault, _, _ := strings.Cut(problem.Message, "; ")
+		problem.Message = "this is not a baseline file (" + fault + ")" + writeOne
 		return problem
+	}
+	if p.recorded == nil || p.recorded.Format < 1 {
+		return eval.Problem{Path: path, Message: "this is not a baseline file" + writeOne}
 	}
 	if p.recorded.Format > recordedFormat {
 		return eval.Problem{Path: path, Message: "this baseline is from a newer lens; upgrade lens"}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,7 +21,8 @@ import (
 const (
 	ownSettings       = "lens.toml"
 	skillLensSettings = "skill-lens.toml"
-	maxSettingsSize   = 1 << 20
+	maxSettingsSize   = 128 << 10 // the parser takes quadratic time in the number of keys
+	maxSettingsFaults = 50        // reported
 )
 
 var variables = [][2]string{
@@ -102,15 +102,8 @@ func (s *Settings) readFile() error {
 
 // decode gives untyped values, since each goes through the same reader as a flag's text.
 func (f *settingsFile) decode() (values map[string]any, err error) {
-	if info, err := os.Stat(f.File); err == nil && info.Size() > maxSettingsSize {
-		return nil, eval.Problem{Path: f.File, Message: "a settings file may hold at most 1 MiB"}
-	}
-	data, err := os.ReadFile(f.File)
-	if err != nil {
-		return nil, err
-	}
-	if f.text, err = textfile.Decode(data); err != nil {
-		return nil, eval.Problem{Path: f.File, Message: err.Error()}
+	if f.text, err = textfile.Read(f.File, maxSettingsSize); err != nil {
+		return nil, textfile.Problem(f.File, err)
 	}
 	if err = toml.Unmarshal([]byte(f.text), &values); err == nil {
 		return values, nil
@@ -214,7 +207,7 @@ func unknownKey(name string, known []string) error {
 
 // report finds the key's line in the text, because decoded values do not carry one.
 func (f *settingsFile) report(key string, err error) {
-	if err == nil {
+	if err == nil || len(f.problems) >= maxSettingsFaults {
 		return
 	}
 	problem := eval.Problem{Path: f.File, Message: key + ": " + err.Error()}

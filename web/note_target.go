@@ -93,7 +93,7 @@ func (s *Server) linesTarget(c echo.Context) (eval.Note, error) {
 	if err != nil {
 		return n, err
 	}
-	text, _ := skill.Decode(file)
+	text, _ := skill.TextOf(file)
 	lines := slices.Collect(strings.Lines(text))
 	from := number(c.QueryParam("from"), 0)
 	to := min(number(c.QueryParam("to"), from), len(lines))

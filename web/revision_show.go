@@ -24,7 +24,7 @@ func (s *Server) showRevision(c echo.Context) error {
 	if p.Revision, p.File, err = s.revisionFile(ctx, subject.ID, c.QueryParam("v"), c.QueryParam("file")); err != nil {
 		return err
 	}
-	text, readable := skill.Decode(p.File)
+	text, readable := skill.TextOf(p.File)
 	p.Text, p.Binary = text, !readable
 	notes, err := s.store.Notes(ctx, subject.ID)
 	if err != nil {

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/tailscale/hujson"
 
 	"lens/engine/eval"
 	"lens/engine/internal/textfile"
@@ -112,12 +111,10 @@ func parseSettings(name string, data []byte) (table, error) {
 	case strings.HasSuffix(name, ".toml"):
 		err = toml.Unmarshal([]byte(text), &t)
 	default:
-		if data, err = hujson.Standardize([]byte(text)); err == nil {
-			err = json.Unmarshal(data, &t)
-		}
+		err = textfile.UnmarshalJSON(text, &t)
 	}
 	if err != nil {
-		return nil, eval.Problem{Path: name, Message: fmt.Sprintf("lens reads the agent's login and model from this, and cannot (%v); mend it", err)}
+		return nil, eval.Problem{Path: name, Message: fmt.Sprintf("lens reads the agent's login and model from this, and cannot: %v", err)}
 	}
 	return t, nil
 }

@@ -6,12 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"github.com/tailscale/hujson"
 
 	"lens/engine/eval"
 	"lens/engine/internal/textfile"
@@ -80,14 +77,7 @@ func whole(n json.Number) *int {
 
 // readText takes an empty file for one that is not there yet.
 func readText(path string) (string, error) {
-	if info, err := os.Stat(path); err == nil && (info.Size() > maxTranscriptBytes || !info.Mode().IsRegular()) {
-		return "", fmt.Errorf("%s must be a file of at most %d MiB", filepath.Base(path), maxTranscriptBytes>>20)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	text, err := textfile.Decode(data)
+	text, err := textfile.Read(path, maxTranscriptBytes)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", filepath.Base(path), err)
 	}
@@ -102,12 +92,8 @@ func readJSON(path string, into *runRecord) error {
 	if err != nil {
 		return err
 	}
-	data, err := hujson.Standardize([]byte(text))
-	if err == nil {
-		err = json.Unmarshal(data, into)
-	}
-	if err != nil {
-		return fmt.Errorf("%s cannot be read: %w; mend it", filepath.Base(path), err)
+	if err := textfile.UnmarshalJSON(text, into); err != nil {
+		return fmt.Errorf("%s cannot be read: %w", filepath.Base(path), err)
 	}
 	return nil
 }

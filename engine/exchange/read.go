@@ -2,19 +2,17 @@ package exchange
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"strings"
 
 	"lens/engine/eval"
 	"lens/engine/exchange/internal/loose"
+	"lens/engine/internal/layout"
 	"lens/engine/internal/textfile"
 )
 
-// The limits, as docs/importing.md states them.
+// Limits on what is read.
 const (
 	maxDepth          = 32
 	maxJSONBytes      = 128 << 20
@@ -36,35 +34,11 @@ func (r *reader) skip(path string, line int, format string, args ...any) {
 }
 
 func (r *reader) fail(path string, err error) {
-	line := 0
-	if bad, ok := errors.AsType[*loose.Error](err); ok {
-		line = bad.Line
-	} else if bad, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fmt.Errorf("cannot be read: %w", bad.Err)
-	}
-	r.skip(path, line, "%v", err)
-}
-
-func readFile(path string, limit int64) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if info.Size() > limit {
-		return nil, fmt.Errorf("is over the limit of %d MiB, and was left out", limit>>20)
-	}
-	data := make([]byte, info.Size())
-	_, err = io.ReadFull(f, data)
-	return data, err
+	r.problems = append(r.problems, textfile.Problem(path, err))
 }
 
 func parseFile(f file) (loose.Value, error) {
-	data, err := readFile(f.path(), maxJSONBytes)
+	data, err := layout.ReadFile(f.path(), maxJSONBytes)
 	if err != nil {
 		return loose.Value{}, err
 	}
@@ -98,7 +72,7 @@ func (r *reader) keep(f file) ([]byte, bool) {
 		r.skip(f.path(), 0, "left out: the iteration's outputs are over the limit of %d MiB", maxIterationBytes>>20)
 		return nil, false
 	}
-	data, err := readFile(f.path(), maxFileBytes)
+	data, err := layout.ReadFile(f.path(), maxFileBytes)
 	if err != nil {
 		r.fail(f.path(), err)
 		return nil, false

@@ -23,7 +23,7 @@ func TestBadFilesHideNothingElse(t *testing.T) {
 		arm + "outputs/.env":                          "KEY=1",
 		arm + "outputs/big.bin":                       "",
 		arm + "outputs/response.md":                   "-> " + filepath.Join(outside, "secret.md"),
-		"ws/iteration-1/a/without_skill/grading.json": "{\n\"expectations\": [\n{,}]}",
+		"ws/iteration-1/a/without_skill/grading.json": "{\n\"expectations\": [\n{:}]}",
 		"ws/iteration-1/b/with_skill/grading.json":    `{"overall": 7}`,
 		"ws/iteration-1/c/with_skill/grading.json":    strings.Repeat("[", 1e5),
 		"ws/iteration-1/eval-d":                       "-> " + outside,

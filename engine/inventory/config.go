@@ -6,23 +6,16 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/tailscale/hujson"
-
 	"lens/engine/eval"
-	"lens/engine/internal/layout"
 	"lens/engine/internal/textfile"
 )
 
-const (
-	configFile   = "skills-evals.config.json"
-	maxJSONBytes = 64 << 20
-)
+const configFile = "skills-evals.config.json"
 
 // Config is what skills-evals.config.json says, over its defaults. Paths are from the project's top.
 type Config struct {
@@ -60,10 +53,10 @@ func readConfig(dir string) (Config, error) {
 		MinNegative    json.RawMessage `json:"minNegative"`
 		MinEvals       json.RawMessage `json:"minEvals"`
 	}{Config: &c}
-	if err := ReadJSON(path, &file); errors.Is(err, fs.ErrNotExist) {
+	if err := textfile.ReadJSON(path, &file); errors.Is(err, fs.ErrNotExist) {
 		return c, nil
 	} else if err != nil {
-		return c, err
+		return c, textfile.Problem(path, err)
 	}
 	c.File = path
 	var faults eval.Problems
@@ -103,47 +96,4 @@ func number(raw json.RawMessage, otherwise float64) float64 {
 		return n
 	}
 	return math.NaN()
-}
-
-// ReadJSON reads a JSON file as people save it. A missing file is fs.ErrNotExist, and any other
-// error an eval.Problem.
-func ReadJSON(path string, into any) error {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fs.ErrNotExist
-	}
-	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxJSONBytes) {
-		return eval.Problem{Path: path, Message: fmt.Sprintf("must be a file of at most %d MiB", maxJSONBytes>>20)}
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return eval.Problem{Path: path, Message: layout.Reason(err)}
-	}
-	text, err := textfile.Decode(data)
-	if err != nil {
-		return eval.Problem{Path: path, Message: err.Error()}
-	}
-	data = []byte(text + "\n")
-	// Comments and trailing commas become spaces. The size keeps a parser without a depth limit safe.
-	if len(data) < 1<<20 {
-		if standard, err := hujson.Standardize(data); err == nil {
-			data = standard
-		}
-	}
-	err = json.Unmarshal(data, into)
-	lineAt := func(offset int64) int { return strings.Count(text[:min(int(offset), len(text))], "\n") + 1 }
-	if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return eval.Problem{Path: path, Line: lineAt(bad.Offset), Message: fmt.Sprintf("%s must be %s, not a JSON %s",
-			strings.TrimSpace("the value "+strings.TrimPrefix(bad.Field, "Config.")), jsonName(bad.Type.Kind().String()), bad.Value)}
-	} else if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return eval.Problem{Path: path, Line: lineAt(bad.Offset), Message: "is not valid JSON: " + bad.Error()}
-	}
-	return err
-}
-
-func jsonName(goKind string) string {
-	return map[string]string{
-		"int": "a whole number", "float64": "a number", "string": "text in quotes", "bool": "true or false",
-		"slice": "a list in brackets", "map": "an object", "struct": "an object",
-	}[goKind]
 }

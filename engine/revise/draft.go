@@ -92,7 +92,7 @@ func (d Drafter) Outline(ctx context.Context) (*Outline, error) {
 	}
 	var texts []eval.File
 	for _, f := range d.Skill.Files {
-		if text, ok := skill.Decode(f); ok {
+		if text, ok := skill.TextOf(f); ok {
 			texts = append(texts, eval.NewFile(f.Path, []byte(text)))
 		}
 	}

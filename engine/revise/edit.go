@@ -49,7 +49,7 @@ func (b brief) apply(edits []Edit, cases []eval.Case) (files []eval.File, made [
 			e.File = b.skill.File
 		}
 		f, exists := eval.FindFile(files, e.File)
-		before, isText := skill.Decode(f)
+		before, isText := skill.TextOf(f)
 		fault := ""
 		switch n := strings.Count(before, e.Find); {
 		case len(e.Targets) == 0:

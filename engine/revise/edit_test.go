@@ -57,7 +57,7 @@ func TestKeepTakesJustTheChosenHunks(t *testing.T) {
 		}
 		file := func(text string) []eval.File { return []eval.File{eval.NewFile("a.md", []byte(text))} }
 		got, err := Keep(file(before), file(after), func(id string) bool { return slices.Contains(kept, id) })
-		if text, _ := skill.Decode(got[0]); err != nil || text != want {
+		if text, _ := skill.TextOf(got[0]); err != nil || text != want {
 			t.Fatalf("got %q, %v; want %q", text, err, want)
 		}
 	})

@@ -13,12 +13,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/natefinch/atomic"
 
 	"lens/engine/eval"
-	"lens/engine/inventory"
+	"lens/engine/internal/textfile"
 	"lens/engine/skill"
 	"lens/internal/words"
 )
@@ -117,16 +118,16 @@ func (r *Report) WriteBaseline() error {
 }
 
 func readBaseline(path string) (b baseline, err error) {
-	const fix = "; restore it from git, or write it again with lens route --update-baseline"
-	err = inventory.ReadJSON(path, &b)
-	if problem, ok := errors.AsType[eval.Problem](err); ok {
-		problem.Message += fix
-		return b, problem
+	problem := eval.Problem{Path: path, Message: "is not a baseline of version 1"}
+	switch err = textfile.ReadJSON(path, &b); {
+	case errors.Is(err, fs.ErrNotExist), err == nil && b.Version == 1:
+		return b, err
+	case err != nil:
+		problem = textfile.Problem(path, err)
 	}
-	if err == nil && b.Version != 1 {
-		err = eval.Problem{Path: path, Message: "is not a baseline of version 1" + fix}
-	}
-	return b, err
+	fault, _, _ := strings.Cut(problem.Message, "; ")
+	problem.Message = fault + "; restore it from git, or write it again with lens route --update-baseline"
+	return b, problem
 }
 
 // CompareBaseline adds findings for what has changed since the baseline, and reports whether there is one.

@@ -64,10 +64,10 @@ func readOriginal(from string) (*skill.Artifact, []eval.File, error) {
 	if main := layout.MainFile(layout.Names(from)); main != "" {
 		from = filepath.Join(from, main)
 	}
-	if info, err := os.Stat(from); err == nil && (!info.Mode().IsRegular() || info.Size() > maxOriginalBytes) {
+	if info, err := os.Stat(from); err == nil && info.IsDir() {
 		return nil, nil, eval.Problem{Path: from, Message: "is neither a skill nor a file of instructions; name an AGENTS.md, Copilot instructions, a Cursor rule or a skill's folder"}
 	}
-	data, err := os.ReadFile(from)
+	data, err := layout.ReadFile(from, maxOriginalBytes)
 	if err != nil {
 		return nil, nil, eval.Problem{Path: from, Message: layout.Reason(err)}
 	}

@@ -2,7 +2,6 @@ package skill
 
 import (
 	"cmp"
-	"errors"
 	"path"
 	"path/filepath"
 	"strings"
@@ -70,10 +69,7 @@ func ParseArtifact(kind eval.Kind, name, filePath string, data []byte) *Artifact
 func (a *Artifact) decode(data []byte) {
 	var err error
 	if a.Text, err = textfile.Decode(data); err != nil {
-		a.Fault = &eval.Problem{Message: err.Error()}
-		if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
-			a.Fault.Line = bad.Line
-		}
+		a.Fault = new(textfile.Problem(a.Path, err))
 		return
 	}
 	a.Body = a.Text

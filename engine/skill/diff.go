@@ -150,9 +150,3 @@ func extend(ranges []Range, r Range) []Range {
 		return append(ranges, r)
 	}
 }
-
-// Decode reads a file as a diff does, and reports whether it is text at all.
-func Decode(f eval.File) (text string, ok bool) {
-	text, err := textfile.Decode(f.Data)
-	return text, err == nil
-}

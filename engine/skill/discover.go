@@ -1,8 +1,6 @@
 package skill
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -122,13 +120,8 @@ func (d *discovery) read(file string) (data []byte, isLink bool, reason string) 
 		}
 	}
 	data, err := layout.ReadFile(file, maxArtifactBytes)
-	switch {
-	case errors.Is(err, layout.ErrNotRegular):
-		reason = "is not a regular file; replace it with one"
-	case errors.Is(err, layout.ErrTooLarge):
-		reason = fmt.Sprintf("is over %d MiB, more than any model can read; split it", maxArtifactBytes>>20)
-	case err != nil:
-		reason = layout.Reason(err) + "; mend the link or the permissions"
+	if err != nil {
+		reason = layout.Reason(err)
 	}
 	return data, isLink, reason
 }

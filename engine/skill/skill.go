@@ -5,8 +5,6 @@ package skill
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"strings"
 
 	"lens/engine/eval"
@@ -47,8 +45,8 @@ func parse(files []eval.File, folderName, dir string) (*Skill, error) {
 		return nil, eval.Problem{Path: dir, Message: noMainFile}
 	}
 	s := &Skill{File: file.Path, Files: files}
-	if line, err := s.decode(file.Data); err != nil {
-		return nil, eval.Problem{Path: join(dir, file.Path), Line: line, Message: err.Error()}
+	if err := s.decode(file.Data); err != nil {
+		return nil, textfile.Problem(join(dir, file.Path), err)
 	}
 	s.Name = cmp.Or(s.Name, folderName)
 	if s.Description == "" {
@@ -58,32 +56,30 @@ func parse(files []eval.File, folderName, dir string) (*Skill, error) {
 	return s, nil
 }
 
-func (s *Skill) decode(data []byte) (line int, err error) {
+func (s *Skill) decode(data []byte) error {
 	text, err := textfile.Decode(data)
-	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
-		return bad.Line, err
-	} else if err != nil {
-		return 0, err
+	if err != nil {
+		return err
 	}
 	if strings.TrimSpace(text) == "" {
-		return 0, errors.New("is empty; write the skill's instructions in it")
+		return &textfile.Error{Message: "is empty; write the skill's instructions in it"}
 	}
 	parts, err := frontmatter.Split(text)
 	if err != nil {
-		return 1, err
+		return &textfile.Error{Line: 1, Message: err.Error()}
 	}
 	// Editors differ on how a file ends, and the agent should not see the difference.
 	s.Body, s.BodyLine = strings.TrimRight(parts.Body, " \t\n"), parts.BodyLine
 	header, _, fault := parseHeader(parts.Header)
 	if fault != nil {
-		return fault.Line, errors.New(fault.Message)
+		return &textfile.Error{Line: fault.Line, Message: fault.Message}
 	}
 	name, description := header.Get("name"), header.Get("description")
 	for _, f := range []Field{name, description} {
 		if f.Shape == List || f.Shape == Mapping {
-			return f.Line, fmt.Errorf("%s must be text; put its value in quotes", f.Key)
+			return &textfile.Error{Line: f.Line, Message: f.Key + " must be text; put its value in quotes"}
 		}
 	}
 	s.Name, s.Description = name.Text, description.Text
-	return 0, nil
+	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,10 +26,7 @@ func OpenArchive(file string) (Source, error) {
 	refuse := func(format string, args ...any) (Source, error) {
 		return nil, eval.Problem{Path: file, Message: fmt.Sprintf(format, args...)}
 	}
-	if info, err := os.Stat(file); err == nil && (info.Size() > maxArchiveBytes || !info.Mode().IsRegular()) {
-		return refuse("is not a file of at most %d MiB; unpack it, and name the folder", maxArchiveBytes>>20)
-	}
-	data, err := os.ReadFile(file)
+	data, err := layout.ReadFile(file, maxArchiveBytes)
 	if err != nil {
 		return refuse("%s", layout.Reason(err))
 	}

@@ -13,6 +13,7 @@ import (
 	"lens/engine/eval"
 	"lens/engine/internal/layout"
 	"lens/engine/internal/splice"
+	"lens/engine/internal/textfile"
 )
 
 // NewCheck is a check to write into a suite.
@@ -63,9 +64,9 @@ func (r *reader) amend(index int, check NewCheck) (Amendment, error) {
 	if r.dialect == pluginEval {
 		return Amendment{}, errors.New("each of its checks is a file of its own, under graders/")
 	}
-	before, problem := readText(r.file())
-	if problem != nil {
-		return Amendment{}, errors.New(problem.Message)
+	before, err := textfile.Read(r.file(), maxSuiteBytes)
+	if err != nil {
+		return Amendment{}, err
 	}
 	old, cases := r.cases[index], cmp.Or(r.top.get(listKeys...), r.top)
 	if len(cases.each()) != len(r.cases) {
@@ -85,7 +86,6 @@ func (r *reader) amend(index int, check NewCheck) (Amendment, error) {
 		if addition.Index = index; cases != r.top {
 			addition.Within = cases.key
 		}
-		var err error
 		if after, err = add(after, addition); err != nil {
 			return Amendment{}, err
 		}

@@ -37,16 +37,18 @@ func (r *reader) read() {
 		r.pluginCase()
 		return
 	}
-	top, problem := parseFile(r.file())
 	if r.unsaved != "" {
-		top, problem = parseText(r.file(), r.unsaved)
+		r.top, r.unparsed = parseText(r.file(), r.unsaved)
+	} else {
+		r.top, r.unparsed = parseFile(r.file())
 	}
-	if r.top, r.unparsed = top, problem; problem != nil {
+	if r.unparsed != nil {
 		if r.likely {
-			r.report(problem)
+			r.report(r.unparsed)
 		}
 		return
 	}
+	top := r.top
 	cases := cmp.Or(top.get(listKeys...), top)
 	if r.dialect = r.detect(top, cases); r.dialect == "" {
 		return

@@ -152,9 +152,9 @@ func (c *copier) copy(file, as string) bool {
 	}
 	input, known := c.inputs[file]
 	if !known {
-		data, err := readFile(file, maxInputBytes)
+		data, err := layout.ReadFile(file, maxInputBytes)
 		if err != nil {
-			return refuse("%v", err)
+			return refuse("%s", layout.Reason(err))
 		}
 		if c.bytes+len(data) > maxSearchBytes {
 			return refuse("takes the inputs past %d MiB in all; run fewer skills at once", maxSearchBytes>>20)

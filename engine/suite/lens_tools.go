@@ -49,8 +49,8 @@ func (r *reader) libraries(n *node) map[string]eval.Tool {
 }
 
 func (r *reader) library(path string, library map[string]eval.Tool) {
-	top, problem := parseFile(path)
-	if r.report(problem) {
+	top, err := parseFile(path)
+	if r.report(err) {
 		return
 	}
 	r.refusePlaceholders(top)

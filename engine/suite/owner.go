@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/engine/internal/layout"
 	"lens/engine/skill"
 )
 
@@ -35,7 +36,7 @@ func (s *search) ownerAt(dir string) (owner, bool) {
 	}
 	o.name = filepath.Base(o.dir)
 	// Whoever reads the skill reports a broken SKILL.md; its folder's name serves here.
-	if data, err := readFile(filepath.Join(dir, file), maxSuiteBytes); err == nil {
+	if data, err := layout.ReadFile(filepath.Join(dir, file), maxSuiteBytes); err == nil {
 		if parsed, err := skill.Parse([]eval.File{{Path: file, Data: data}}, o.name); err == nil {
 			o.name = parsed.Name
 		}

@@ -7,18 +7,14 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v4"
 
-	"lens/engine/eval"
-	"lens/engine/internal/layout"
 	"lens/engine/internal/textfile"
+	"lens/internal/words"
 )
 
 // Limits on one file. Values and bytes are counted again each time a YAML alias repeats them.
@@ -27,48 +23,23 @@ const (
 	maxExpandedBytes = 64 << 20
 	maxValues        = 500_000
 	maxDepth         = 64
+	maxYAMLMarks     = 1_000_000
 )
 
-func fault(line int, format string, args ...any) *eval.Problem {
-	return &eval.Problem{Line: line, Message: fmt.Sprintf(format, args...)}
+func fault(line int, format string, args ...any) error {
+	return &textfile.Error{Line: line, Message: fmt.Sprintf(format, args...)}
 }
 
-// readFile refuses what could block or fill memory. Its errors do not name the file.
-func readFile(path string, limit int64) ([]byte, error) {
-	data, err := layout.ReadFile(path, limit)
-	switch {
-	case errors.Is(err, layout.ErrTooLarge):
-		return nil, fmt.Errorf("is over the limit of %d MiB; split it, or use a smaller one", limit>>20)
-	case err != nil && !errors.Is(err, layout.ErrNotRegular):
-		return nil, errors.New(layout.Reason(err))
-	}
-	return data, err
-}
-
-func readText(path string) (string, *eval.Problem) {
-	data, err := readFile(path, maxSuiteBytes)
+// parseFile reads JSON or YAML.
+func parseFile(path string) (*node, error) {
+	text, err := textfile.Read(path, maxSuiteBytes)
 	if err != nil {
-		return "", fault(0, "%v", err)
-	}
-	text, err := textfile.Decode(data)
-	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
-		return "", fault(bad.Line, "%v", err)
-	} else if err != nil {
-		return "", fault(0, "%v", err)
-	}
-	return text, nil
-}
-
-// parseFile reads JSON or YAML. Its problem has no path.
-func parseFile(path string) (*node, *eval.Problem) {
-	text, problem := readText(path)
-	if problem != nil {
-		return nil, problem
+		return nil, err
 	}
 	return parseText(path, text)
 }
 
-func parseText(path, text string) (*node, *eval.Problem) {
+func parseText(path, text string) (*node, error) {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return &node{}, nil
@@ -81,50 +52,35 @@ func parseText(path, text string) (*node, *eval.Problem) {
 // builder turns a parser's tree into nodes, within the limits.
 type builder struct {
 	values, bytes int
-	problem       *eval.Problem
+	err           error
 	lineEnds      []int // offsets, for JSON
 }
 
 func (b *builder) admit(line, depth, size int) bool {
 	b.values, b.bytes = b.values+1, b.bytes+size
 	switch {
-	case b.problem != nil:
+	case b.err != nil:
 	case depth > maxDepth:
-		b.problem = fault(line, "values are nested more than %d deep; flatten them, or remove an alias that holds itself", maxDepth)
+		b.err = fault(line, "values are nested more than %d deep; flatten them, or remove an alias that holds itself", maxDepth)
 	case b.values > maxValues || b.bytes > maxExpandedBytes:
-		b.problem = fault(line, "the file holds more than %d values or %d MiB once aliases are expanded; split it", maxValues, maxExpandedBytes>>20)
+		b.err = fault(line, "the file holds more than %d values or %d MiB once aliases are expanded; split it", maxValues, maxExpandedBytes>>20)
 	}
-	return b.problem == nil
+	return b.err == nil
 }
 
 // set adds an entry to a mapping. A repeated key would silently replace the first, checks and all.
 func (b *builder) set(parent, value *node, seen map[string]int) {
 	if first, ok := seen[value.key]; ok {
-		b.problem = cmp.Or(b.problem, fault(value.line, "the key %q is already set on line %d; merge the two", value.key, first))
+		b.err = cmp.Or(b.err, fault(value.line, "the key %q is already set on line %d; merge the two", value.key, first))
 	}
 	seen[value.key] = value.line
 	parent.items = append(parent.items, value)
 }
 
-var jsonError = regexp.MustCompile(`(?s)^hujson: line (\d+), column \d+: (.{0,120})`)
-
-func parseJSON(text string) (*node, *eval.Problem) {
-	// The parser recurses without a limit of its own.
-	if strings.Count(text, "[")+strings.Count(text, "{") > maxValues {
-		return nil, fault(0, "the file holds more than %d values; split it", maxValues)
-	}
-	if !gjson.Valid(text) {
-		// Comments and trailing commas become spaces, so every offset stays.
-		standard, err := hujson.Standardize([]byte(strings.TrimRight(text, "\n") + "\n"))
-		if err != nil {
-			line, message := 0, err.Error()
-			if m := jsonError.FindStringSubmatch(message); m != nil {
-				line, _ = strconv.Atoi(m[1])
-				message, _, _ = strings.Cut(m[2], "\n")
-			}
-			return nil, fault(line, "not valid JSON: %s; %s", message, cmp.Or(textfile.Stray(text, line), "check the commas, quotes and brackets up to here"))
-		}
-		text = string(standard)
+func parseJSON(text string) (*node, error) {
+	text, err := textfile.JSON(text, maxValues)
+	if err != nil {
+		return nil, err
 	}
 	b := builder{lineEnds: make([]int, 0, strings.Count(text, "\n")+1)}
 	end := -1
@@ -133,7 +89,7 @@ func parseJSON(text string) (*node, *eval.Problem) {
 		b.lineEnds = append(b.lineEnds, end)
 	}
 	n := b.fromJSON(gjson.Parse(text), "", 0)
-	return n, b.problem
+	return n, b.err
 }
 
 func (b *builder) lineAt(offset int) int {
@@ -152,13 +108,13 @@ func (b *builder) fromJSON(v gjson.Result, key string, depth int) *node {
 			value := b.fromJSON(member, name.Str, depth+1)
 			value.line = b.lineAt(name.Index)
 			b.set(n, value, seen)
-			return b.problem == nil
+			return b.err == nil
 		})
 	case v.IsArray():
 		n.kind = list
 		v.ForEach(func(_, item gjson.Result) bool {
 			n.items = append(n.items, b.fromJSON(item, key, depth+1))
-			return b.problem == nil
+			return b.err == nil
 		})
 	case v.Type == gjson.String:
 		n.kind, n.text = scalar, v.Str
@@ -168,7 +124,15 @@ func (b *builder) fromJSON(v gjson.Result, key string, depth int) *node {
 	return n
 }
 
-func parseYAML(text string) (*node, *eval.Problem) {
+func parseYAML(text string) (*node, error) {
+	// The parser builds its whole tree before a value can be counted, and each value needs one of these marks.
+	marks := 0
+	for _, mark := range []string{",", ":", "- ", "-\n", "-\t", "[", "{", "?"} {
+		marks += strings.Count(text, mark)
+	}
+	if marks > maxYAMLMarks {
+		return nil, fault(0, "holds more than %s commas, colons, dashes and brackets; split it, or move its data into input files", words.Number(maxYAMLMarks))
+	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	found := &node{}
 	for {
@@ -185,8 +149,8 @@ func parseYAML(text string) (*node, *eval.Problem) {
 		for _, content := range doc.Content {
 			var b builder
 			switch n := b.fromYAML(content, "", 0); {
-			case b.problem != nil:
-				return nil, b.problem
+			case b.err != nil:
+				return nil, b.err
 			case n.kind == null:
 			case found.kind != null:
 				return nil, fault(n.line, "a second YAML document starts here; remove the --- above it and keep one list of cases")
@@ -209,6 +173,9 @@ func (b *builder) fromYAML(y *yaml.Node, key string, depth int) *node {
 	case y.Kind == yaml.SequenceNode:
 		n.kind = list
 		for _, item := range y.Content {
+			if b.err != nil {
+				break
+			}
 			n.items = append(n.items, b.fromYAML(item, key, depth+1))
 		}
 	case tag != "!!null":
@@ -227,12 +194,15 @@ func (b *builder) yamlMapping(n *node, y *yaml.Node, depth int) {
 	seen := map[string]int{}
 	var merged []*node
 	for pair := range slices.Chunk(y.Content, 2) {
+		if b.err != nil {
+			return
+		}
 		key := cmp.Or(pair[0].Alias, pair[0])
 		value := b.fromYAML(pair[1], key.Value, depth+1)
 		value.line = pair[0].Line
 		switch {
 		case key.Kind != yaml.ScalarNode:
-			b.problem = cmp.Or(b.problem, fault(value.line, "a key must be text; put quotes around a value that starts with { or ["))
+			b.err = cmp.Or(b.err, fault(value.line, "a key must be text; put quotes around a value that starts with { or ["))
 		case key.ShortTag() == "!!merge":
 			for _, base := range value.each() {
 				merged = append(merged, base.items...)

@@ -9,6 +9,7 @@ import (
 	"lens/engine/eval"
 	"lens/engine/internal/frontmatter"
 	"lens/engine/internal/layout"
+	"lens/engine/internal/textfile"
 )
 
 // pluginCaseFiles make a folder a case of `claude plugin eval`. With both, the first wins.
@@ -41,8 +42,8 @@ type part struct {
 // open reads a YAML file, or a Markdown file's front matter and body. It returns no part if it cannot.
 func (r *reader) open(path, what string) (parts []part, body *node) {
 	r.within(path, func() {
-		text, problem := readText(path)
-		if r.report(problem) {
+		text, err := textfile.Read(path, maxSuiteBytes)
+		if r.report(err) {
 			return
 		}
 		if strings.EqualFold(filepath.Ext(path), ".md") {
@@ -56,8 +57,8 @@ func (r *reader) open(path, what string) (parts []part, body *node) {
 				r.refusePlaceholders(body)
 			}
 		}
-		top, problem := parseYAML(text)
-		if r.report(problem) {
+		top, err := parseYAML(text)
+		if r.report(err) {
 			return
 		}
 		if top.kind == null {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/engine/internal/textfile"
 )
 
 // Limits on one suite.
@@ -26,8 +27,8 @@ type reader struct {
 
 	unsaved    string // text to read in place of the file's
 	top        *node
-	unparsed   *eval.Problem // why there is no top
-	dialect    string        // empty while the file is not known to be a suite
+	unparsed   error  // why there is no top
+	dialect    string // empty while the file is not known to be a suite
 	suiteSkill *node
 	kind       eval.Kind // of what the suite tests, where it says
 	judgeModel string
@@ -57,12 +58,12 @@ func (r *reader) noticef(at *node, format string, args ...any) {
 	r.notices = append(r.notices, r.problem(at, format, args...))
 }
 
-// report records a parser's problem, if there is one.
-func (r *reader) report(p *eval.Problem) bool {
-	if p != nil {
-		r.errorf(&node{line: p.Line}, "%s", p.Message)
+// report records why a file could not be read or parsed, if it could not.
+func (r *reader) report(err error) bool {
+	if err != nil {
+		r.errors = append(r.errors, textfile.Problem(cmp.Or(r.part, r.path), err))
 	}
-	return p != nil
+	return err != nil
 }
 
 // within has problems name another file while read runs.

@@ -8,6 +8,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/layout"
+	"lens/engine/internal/textfile"
 )
 
 // TriggerSet is what should and should not bring one artifact into play, in any tool's spelling:
@@ -67,7 +68,7 @@ func (r *reader) readTriggers() []TriggerSet {
 	meant := r.inCases || isTriggerName(filepath.Base(r.path)) && !r.stray
 	switch {
 	case r.unparsed != nil && meant:
-		set := t.beginSet(&node{line: r.unparsed.Line}, nil)
+		set := t.beginSet(&node{line: textfile.Problem(r.path, r.unparsed).Line}, nil)
 		t.report(r.unparsed)
 		r.errors = nil // said once is enough
 		return []TriggerSet{t.finishSet(set, "case/invalid-json")}

@@ -2,8 +2,6 @@
 package layout
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -117,15 +115,4 @@ func Real(path string) (string, error) {
 func Within(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
-}
-
-// Reason words a file error for a message that already names the file.
-func Reason(err error) string {
-	if errors.Is(err, fs.ErrNotExist) {
-		return "no such file or folder"
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return "cannot be read: " + err.Error()
 }

@@ -25,7 +25,7 @@ func Decode(data []byte) (string, error) {
 		text = lineEnds.Replace(text)
 	}
 	if i := firstNonText(text); i >= 0 {
-		return "", &EncodingError{Line: strings.Count(text[:i], "\n") + 1}
+		return "", &Error{strings.Count(text[:i], "\n") + 1, "the file's encoding is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8"}
 	}
 	return text, nil
 }
@@ -41,15 +41,6 @@ func firstNonText(text string) int {
 		}
 	}
 	return -1
-}
-
-// EncodingError reports bytes that are not text in a known encoding.
-type EncodingError struct {
-	Line int
-}
-
-func (*EncodingError) Error() string {
-	return "the file's encoding is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8"
 }
 
 // EncodeLike saves text the way that original was saved: in its encoding, and with its line ends.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"lens/engine/internal/textfile"
 )
 
 func FuzzParse(f *testing.F) {
@@ -17,7 +19,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		v, err := Parse(data)
 		if err != nil {
-			if bad, ok := errors.AsType[*Error](err); !ok || bad.Line > len(data)+1 || json.Valid(data) && utf8.Valid(data) {
+			if bad, ok := errors.AsType[*textfile.Error](err); !ok || bad.Line > len(data)+1 || json.Valid(data) && utf8.Valid(data) {
 				t.Fatalf("refused with %#v", err)
 			}
 			return

@@ -3,8 +3,6 @@
 package loose
 
 import (
-	"encoding/json"
-	"errors"
 	"math"
 	"regexp"
 	"strconv"
@@ -12,20 +10,14 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/unicode/norm"
 
 	"lens/engine/internal/textfile"
 )
 
-// Error says where a file stops being JSON.
-type Error struct {
-	Line    int
-	Message string
-}
-
-func (e *Error) Error() string { return e.Message }
+// maxValues is some 60,000 results in one report.
+const maxValues = 4_000_000
 
 // Value is any JSON value, or none.
 type Value struct{ r gjson.Result }
@@ -40,46 +32,22 @@ type Field struct {
 // Object is an object's fields in the order written.
 type Object []Field
 
-// Parse reads a whole file. Its error is an *Error.
+// Parse reads a whole file.
 func Parse(data []byte) (Value, error) {
 	text, err := textfile.Decode(data)
 	if err != nil {
-		if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
-			return Value{}, &Error{Line: bad.Line, Message: bad.Error()}
-		}
-		return Value{}, &Error{Message: err.Error()}
+		return Value{}, err
 	}
 	if strings.TrimSpace(text) == "" {
-		return Value{}, &Error{Message: "the file is empty; write it again or delete it"}
+		return Value{}, &textfile.Error{Message: "the file is empty; write it again or delete it"}
 	}
 	// A grader's reply is often saved with the Markdown fence around it. The lines keep their numbers.
 	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "```") && strings.HasSuffix(trimmed, "\n```") {
 		fence, _, _ := strings.Cut(trimmed, "\n")
 		text = strings.Replace(text[:strings.LastIndex(text, "```")], fence, "", 1)
 	}
-	// Unlike gjson, encoding/json bounds nesting and says where the fault is.
-	if raw := []byte(text); !json.Valid(raw) {
-		if standard, ok := standardize(text); ok {
-			return Value{gjson.ParseBytes(standard)}, nil
-		}
-		err := json.Unmarshal(raw, new(json.RawMessage))
-		line := 0
-		if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
-			line = strings.Count(text[:max(bad.Offset-1, 0)], "\n") + 1
-		}
-		return Value{}, &Error{Line: line, Message: "not valid JSON (" + err.Error() + "); mend it and import again"}
-	}
-	return Value{gjson.Parse(text)}, nil
-}
-
-// standardize blanks out comments and trailing commas, which models and people both write.
-func standardize(text string) (standard []byte, ok bool) {
-	const maxBrackets = 100_000 // hujson recurses without a limit of its own
-	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
-		return nil, false
-	}
-	standard, err := hujson.Standardize([]byte(text + "\n"))
-	return standard, err == nil && json.Valid(standard)
+	text, err = textfile.JSON(text, maxValues)
+	return Value{gjson.Parse(text)}, err
 }
 
 // Fold keeps a name's letters and digits, in lower case, so that its spellings compare equal.
