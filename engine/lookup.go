@@ -157,7 +157,7 @@ func (e *Engine) LatestRun(ctx context.Context) (int64, error) {
 		}
 	}
 	if latest == 0 {
-		return 0, missing("lens has made no run here yet; start with lens run")
+		return 0, missing("lens has made no run here yet; start with lens run, or name an imported one from lens history")
 	}
 	return latest, nil
 }

@@ -37,8 +37,9 @@ is recorded as a revision first, so applying that one undoes it. SKILL is a name
 		}
 		dir := shortPath(plan.Dir)
 		if len(plan.Files) > 0 {
-			if a.err.diff(plan.Files); plan.Caution() != "" {
-				a.err.line("%s %s", a.err.paint(yellow, "!"), plan.Caution())
+			a.err.diff(plan.Files)
+			if plan.Caution() != "" {
+				a.err.caution(plan.Caution())
 			}
 			if err := a.ask(ctx, "Write this to "+safe(dir)+"?", yes); err != nil {
 				return err
@@ -62,7 +63,8 @@ is recorded as a revision first, so applying that one undoes it. SKILL is a name
 
 func (p *printer) diff(files []skill.FileDiff) {
 	for _, f := range files {
-		switch p.line("%s", p.paint(bold, f.Path)); {
+		p.line("%s", p.paint(bold, f.Path))
+		switch {
 		case f.Removed:
 			p.line("  is removed")
 		case f.Binary || f.Gained+f.Lost == 0:

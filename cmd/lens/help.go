@@ -17,15 +17,10 @@ func setUpHelp(root *cobra.Command) {
 	})
 	root.SetUsageTemplate(strings.NewReplacer(
 		".LocalFlags.FlagUsages", "fitted .LocalFlags", ".InheritedFlags.FlagUsages", "fitted .InheritedFlags").Replace(root.UsageTemplate()))
-	root.SetHelpCommand(&cobra.Command{
-		Use:   "help [COMMAND]",
-		Short: "Explain a command",
-		RunE: func(_ *cobra.Command, args []string) error {
-			cmd, _, err := root.Find(args)
-			if err != nil {
-				return err
-			}
-			return cmd.Help()
-		},
-	})
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // it was just added
+	help.Args = func(_ *cobra.Command, args []string) error {
+		_, _, err := root.Find(args)
+		return err
+	}
 }

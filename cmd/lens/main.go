@@ -76,7 +76,6 @@ The manual is under Help in the dashboard.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	setUpHelp(root)
 	group := func(id, title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})
 		for _, cmd := range commands {
@@ -115,6 +114,7 @@ The manual is under Help in the dashboard.`,
 		a.serveCommand(),
 		a.doctorCommand(),
 	)
+	setUpHelp(root)
 	return root
 }
 

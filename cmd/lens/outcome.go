@@ -1,41 +1,15 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
-
-	"golang.org/x/term"
 
 	"lens/engine"
 	"lens/engine/compare"
 	"lens/engine/report"
 )
-
-func (a *app) interactive() bool { return term.IsTerminal(int(a.in.Fd())) }
-
-// confirm asks on the terminal. Anything but yes is no.
-func (a *app) confirm(ctx context.Context, question string) error {
-	fmt.Fprintf(a.err.file, "%s [y/N] ", question)
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.in).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-ctx.Done():
-		a.err.line("")
-		return ctx.Err()
-	case word := <-answer:
-		if word != "y" && word != "yes" {
-			return errors.New("nothing was done, since the answer was not yes")
-		}
-		return nil
-	}
-}
 
 // execute carries out a plan with a progress line, and reports what came of it.
 func (a *app) execute(ctx context.Context, e *engine.Engine, plan *engine.Plan, f *format) error {

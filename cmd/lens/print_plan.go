@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"lens/engine"
 	"lens/engine/compare"
@@ -25,7 +26,7 @@ func (p *printer) plan(plan *engine.Plan) {
 		p.line("%s has no cases", name)
 	}
 	for _, notice := range plan.Notices {
-		p.line("%s %s", p.paint(yellow, "!"), notice)
+		p.caution(notice)
 	}
 }
 
@@ -36,14 +37,29 @@ func (p *printer) planned(plan *run.Plan) {
 		heading = runTitle(r) + " against " + compare.ArmWords(r, *baseline)
 	}
 	p.line("%s", p.paint(bold, heading))
-	var rows [][]painted
-	add := func(name, value string) { rows = append(rows, []painted{p.paint(dim, name), p.paint(plain, value)}) }
+	facts := plan.Facts()
 	if r.ID != 0 {
-		add("run", fmt.Sprint(r.ID))
+		facts = slices.Insert(facts, 0, [2]string{"run", fmt.Sprint(r.ID)})
 	}
-	for _, fact := range plan.Facts() {
-		add(fact[0], fact[1])
-	}
-	p.table("  ", rows)
+	p.facts(facts)
 	p.line("")
 }
+
+func (p *printer) studyPlan(plan *engine.StudyPlan) {
+	p.line("%s", p.paint(bold, plan.Title))
+	p.facts(plan.Facts)
+	for _, notice := range plan.Notices {
+		p.caution(notice)
+	}
+	p.line("")
+}
+
+func (p *printer) facts(facts [][2]string) {
+	var rows [][]painted
+	for _, fact := range facts {
+		rows = append(rows, []painted{p.paint(dim, fact[0]), p.paint(plain, fact[1])})
+	}
+	p.table("  ", rows)
+}
+
+func (p *printer) caution(text string) { p.line("%s %s", p.paint(yellow, "!"), text) }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"lens/engine"
 	"lens/engine/compare"
@@ -11,41 +12,31 @@ import (
 	"lens/internal/words"
 )
 
-func (p *printer) studyPlan(plan *engine.StudyPlan) {
-	p.line("%s", p.paint(bold, plan.Title))
-	var rows [][]painted
-	for _, fact := range plan.Facts {
-		rows = append(rows, []painted{p.paint(dim, fact[0]), p.paint(plain, fact[1])})
-	}
-	p.table("  ", rows)
-	for _, notice := range plan.Notices {
-		p.line("%s %s", p.paint(yellow, "!"), notice)
-	}
-	p.line("")
-}
-
 func (p *printer) study(s *engine.Study, dir string) {
 	title, detail := s.Headline()
 	p.line("%s", p.paint(bold, title))
 	p.line("%s", detail)
 	for _, w := range s.Warnings {
-		p.line("%s %s", p.paint(yellow, "!"), w.Message)
+		p.caution(w.Message)
 	}
 	p.line("")
 	next := ""
 	switch {
 	case s.Revise != nil:
-		if p.session(s.Revise); s.Revise.Accepted() != nil {
+		p.session(s.Revise)
+		if s.Revise.Accepted() != nil {
 			next = s.Revise.Best.Name
 		}
 	case s.Ablation != nil:
 		p.ablation(s.Ablation)
 	case s.Status == eval.Done:
-		if p.triggers(s.Triggers); s.Triggers.Tuned != nil {
+		p.triggers(s.Triggers)
+		if s.Triggers.Tuned != nil {
 			next = s.Triggers.Tuned.Name
 		}
 	}
-	if p.line(""); next != "" {
+	p.line("")
+	if next != "" {
 		p.line("Your files are unchanged. To take it: lens apply %s %s", next, dir)
 	}
 	p.line("%s", p.paint(dim, "Cost: "+words.Dollars(s.SpentUSD)+". Read the evidence with: lens ui"))
@@ -56,7 +47,8 @@ func (p *printer) session(s *revise.Session) {
 		tone := map[revise.Outcome]style{revise.Accepted: green, revise.Rejected: red}[c.Outcome]
 		p.line("  round %d  %s %s  %s", c.Round, p.paint(bold, cmp.Or(c.Name, "–")), p.paint(tone, c.Outcome.Words()), c.Why)
 		for _, e := range c.Edits {
-			if p.line("    %s", p.paint(dim, e.File+": "+e.Why)); e.Copies != "" {
+			p.line("    %s", p.paint(dim, e.File+": "+e.Why))
+			if e.Copies != "" {
 				p.line("    %s %s", p.paint(yellow, "!"), e.Copies)
 			}
 		}
@@ -71,14 +63,11 @@ func (p *printer) session(s *revise.Session) {
 }
 
 func (p *printer) standings(heading string, cases []revise.Standing) {
-	list := ""
+	var titles []string
 	for _, c := range cases {
-		if list != "" {
-			list += ", "
-		}
-		list += c.Title
+		titles = append(titles, c.Title)
 	}
-	p.line("%s: %s", heading, cmp.Or(list, "none"))
+	p.line("%s: %s", heading, cmp.Or(strings.Join(titles, ", "), "none"))
 }
 
 func (p *printer) ablation(a *revise.Ablation) {
@@ -106,7 +95,8 @@ func (p *printer) triggers(t *revise.Triggers) {
 		}
 		rows = append(rows, append(p.row(tone, string(probe.Status())), p.row(plain, should, chosen, words.Clip(probe.Prompt, 60), probe.Instead())...))
 	}
-	if p.table("  ", rows); t.Rounds == 0 {
+	p.table("  ", rows)
+	if t.Rounds == 0 {
 		return
 	}
 	rows = [][]painted{p.row(dim, "", "right, seen", "right, held out", "description")}

@@ -41,6 +41,9 @@ func reference(root *cobra.Command) string {
 		}
 	}
 	for _, cmd := range root.Commands() {
+		if cmd.GroupID == "" {
+			continue
+		}
 		fmt.Fprintf(&b, "\n## %s\n\n```text\n%s\n```\n", cmd.Name(), cmd.UseLine())
 		for paragraph := range strings.SplitSeq(cmd.Long, "\n\n") {
 			if strings.HasPrefix(paragraph, " ") {

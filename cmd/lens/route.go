@@ -119,7 +119,8 @@ func (a *app) rank(f *format, ranking *report.Ranking) error {
 		rows = append(rows, append(a.out.row(plain, fmt.Sprint(m.Rank), fmt.Sprintf("%.3f", m.Score), m.Name),
 			a.out.row(dim, m.Kind.Noun(), words.Clip(strings.Join(m.Words, ", "), 60))...))
 	}
-	if a.out.table("", rows); len(rows) == 0 {
+	a.out.table("", rows)
+	if len(rows) == 0 {
 		a.out.line("No name or description shares a word with this prompt. Only words of three or more ASCII letters and digits count.")
 	}
 	a.out.line("%s", a.out.paint(dim, ranking.Method))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -86,13 +85,8 @@ func (a *app) run(ctx context.Context, path string, s engine.Settings, o runOpti
 		return err
 	}
 	a.err.plan(plan)
-	if !o.yes && !plan.Free() {
-		if !a.interactive() {
-			return errors.New("there is no terminal to ask on; add --yes to carry out this plan")
-		}
-		if err := a.confirm(ctx, "Run this?"); err != nil {
-			return err
-		}
+	if err := a.ask(ctx, "Run this?", o.yes || plan.Free()); err != nil {
+		return err
 	}
 	if len(plan.Runs) > 0 {
 		if e, err = a.write(ctx); err != nil {
@@ -102,15 +96,21 @@ func (a *app) run(ctx context.Context, path string, s engine.Settings, o runOpti
 	return a.execute(ctx, e, plan, o.format)
 }
 
+const nothingDone = "Dry run: nothing was sent or stored."
+
 func (a *app) dryRun(plan *engine.Plan, f *format) error {
 	if f.name == formatJSON {
 		a.out.json(report.DryRun(plan))
 		return a.out.done()
 	}
-	a.out.plan(plan)
-	if err := plan.Blocked(); err != nil {
-		a.out.line("%s %s", a.out.paint(yellow, "!"), err)
+	p := a.out
+	if f.name != formatText {
+		p = a.err // a plan has no such form, and stdout may hold nothing else
 	}
-	a.out.line("Dry run: nothing was sent or stored.")
-	return a.out.done()
+	p.plan(plan)
+	if err := plan.Blocked(); err != nil {
+		p.caution(err.Error())
+	}
+	p.line(nothingDone)
+	return p.done()
 }

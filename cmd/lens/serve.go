@@ -2,10 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net"
-	"strconv"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -40,18 +36,16 @@ load, read a file), and the history's results, bad cases and notes. It changes n
 			return err
 		}
 		a.err.findings(report.NewChecked(nil, findings, false).Findings)
-		server := mcpserver.New(source, *filter, entries, a.lendHistory())
+		server := mcpserver.New(ownVersion(), source, *filter, entries, a.lendHistory())
 		if !overHTTP && !cmd.Flags().Changed("port") {
 			a.err.line("Serving %s over MCP on stdio.", words.Count(len(entries), "skill"))
 			return server.ServeStdio(ctx)
 		}
-		listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
-		if failed, ok := errors.AsType[*net.OpError](err); ok {
-			return fmt.Errorf("cannot listen on port %d (%w); choose another with --port, or --port 0 for any free one", port, failed.Err)
-		} else if err != nil {
+		listener, err := listen(loopback, port)
+		if err != nil {
 			return err
 		}
-		a.out.line("%s/mcp", addressOf(listener, "127.0.0.1"))
+		a.out.line("%s/mcp", addressOf(listener, loopback))
 		a.err.line("Serving %s over MCP. Stop it with Ctrl-C.", words.Count(len(entries), "skill"))
 		return server.Serve(ctx, listener)
 	}

@@ -3,12 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
-	"strconv"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
@@ -54,7 +52,7 @@ usual settings, else the last run's.`,
 	flags.SortFlags = false
 	flags.BoolVar(&o.demo, "demo", false, "show a scripted example instead of your history")
 	flags.IntVar(&o.port, "port", defaultPort, "the `PORT` to listen on; 0 is any free one")
-	flags.StringVar(&o.host, "host", "127.0.0.1", "the `ADDRESS` to listen on; any but loopback needs --token")
+	flags.StringVar(&o.host, "host", loopback, "the `ADDRESS` to listen on; any but loopback needs --token")
 	flags.StringVar(&o.token, "token", "", "the `SECRET` that visitors must give (or set LENS_TOKEN)")
 	flags.BoolVar(&o.noOpen, "no-open", false, "do not open a browser")
 	agentFlags(cmd)
@@ -64,7 +62,13 @@ usual settings, else the last run's.`,
 }
 
 func (a *app) ui(ctx context.Context, path string, o uiOptions) error {
-	listener, err := listen(o)
+	if !web.IsLoopback(o.host) && o.token == "" {
+		return fmt.Errorf("listening on %q would show your transcripts to the network; add --token with a secret of your choice, or set LENS_TOKEN", o.host)
+	}
+	listener, err := listen(o.host, o.port)
+	if err != nil && o.anyPort {
+		listener, err = listen(o.host, 0)
+	}
 	if err != nil {
 		return err
 	}
@@ -110,33 +114,12 @@ func (a *app) openWithResults(ctx context.Context, path string, options *web.Opt
 	if err != nil {
 		return nil, err
 	}
-	if a.err.skipped(skipped); len(found) > 0 {
+	a.err.skipped(skipped)
+	if len(found) > 0 {
 		a.err.line("%s", importSummary(found))
 	}
 	options.Skipped, options.Root = skipped, path
 	return e, nil
-}
-
-func listen(o uiOptions) (net.Listener, error) {
-	if !web.IsLoopback(o.host) && o.token == "" {
-		return nil, fmt.Errorf("listening on %q would show your transcripts to the network; add --token with a secret of your choice, or set LENS_TOKEN", o.host)
-	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(o.host, strconv.Itoa(o.port)))
-	if err != nil && o.anyPort {
-		listener, err = net.Listen("tcp", net.JoinHostPort(o.host, "0"))
-	}
-	if failed, ok := errors.AsType[*net.OpError](err); ok {
-		return nil, fmt.Errorf("cannot listen on port %d of %s (%w); choose another with --port, or --port 0 for any free one", o.port, o.host, failed.Err)
-	}
-	return listener, err
-}
-
-func addressOf(listener net.Listener, host string) string {
-	bound := listener.Addr().(*net.TCPAddr)
-	if bound.IP.IsUnspecified() {
-		host = "localhost"
-	}
-	return "http://" + net.JoinHostPort(host, strconv.Itoa(bound.Port))
 }
 
 func (a *app) openBrowser(address string) {

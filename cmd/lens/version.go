@@ -9,11 +9,13 @@ import (
 // version is set when a release is built.
 var version string
 
-// versionLine falls back on what Go stamps into a build from a clone.
-func versionLine() string {
+// ownVersion falls back on what Go stamps into a build from a clone.
+func ownVersion() string {
 	built := ""
 	if info, ok := debug.ReadBuildInfo(); ok {
 		built = info.Main.Version
 	}
-	return cmp.Or(version, built, "(devel)") + " " + runtime.GOOS + "/" + runtime.GOARCH
+	return cmp.Or(version, built, "(devel)")
 }
+
+func versionLine() string { return ownVersion() + " " + runtime.GOOS + "/" + runtime.GOARCH }

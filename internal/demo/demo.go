@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"lens/engine"
+	"lens/engine/compare"
 	"lens/engine/eval"
 	"lens/examples"
 	"lens/internal/scripted"
@@ -85,12 +86,13 @@ func (d *Demo) tellStory(ctx context.Context) error {
 		if err := os.WriteFile(file, []byte(strings.NewReplacer(edits...).Replace(string(finished))), 0o644); err != nil {
 			return err
 		}
-		review, err := d.run(ctx)
+		review, err := d.run(ctx, d.SkillDir)
 		if err != nil {
 			return err
 		}
 		if i == 1 {
-			if err := d.leaveNote(ctx, review); err != nil {
+			const remark = "No commit supports this. The skill should say what to write when nothing is left."
+			if err := d.leaveNote(ctx, review.Run, review.Cases, padding, remark); err != nil {
 				return err
 			}
 		}
@@ -98,11 +100,11 @@ func (d *Demo) tellStory(ctx context.Context) error {
 	return nil
 }
 
-func (d *Demo) run(ctx context.Context) (*engine.Review, error) {
+func (d *Demo) run(ctx context.Context, skillDir string) (*engine.Review, error) {
 	// One at a time, so that the same repeat is the flaky one every time.
 	settings := d.Settings
 	settings.Concurrency = 1
-	plan, err := d.Engine.Plan(ctx, d.SkillDir, settings)
+	plan, err := d.Engine.Plan(ctx, skillDir, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -116,20 +118,20 @@ func (d *Demo) run(ctx context.Context) (*engine.Review, error) {
 	return outcome.Reviews[0], nil
 }
 
-// leaveNote remarks on the first answer that pads its notes.
-func (d *Demo) leaveNote(ctx context.Context, review *engine.Review) error {
-	for _, c := range review.Cases {
+// leaveNote remarks on the first of the cases' answers that holds the quote.
+func (d *Demo) leaveNote(ctx context.Context, run *eval.Run, cases []*compare.Case, quote, remark string) error {
+	for _, c := range cases {
 		for _, r := range c.Candidate.Results {
 			work, err := d.Store.Work(ctx, r.TrialID)
 			if err != nil {
 				return err
 			}
-			if at := strings.Index(work.Transcript.Output(), padding); at >= 0 {
+			if at := strings.Index(work.Transcript.Output(), quote); at >= 0 {
 				return d.Store.SaveNote(ctx, &eval.Note{
-					ID: eval.NewID(), SkillID: review.Run.Skill.ID, RunID: review.Run.ID, CaseKey: c.Key, Case: c.Title(),
-					TrialID: r.TrialID, Revision: review.Run.Arm(eval.Candidate).Revision.Hash,
-					Span: &eval.Span{Part: work.Transcript.Final(), Start: at, End: at + len(padding), Quote: padding},
-					Text: "No commit supports this. The skill should say what to write when nothing is left. (A scripted note.)",
+					ID: eval.NewID(), SkillID: run.Skill.ID, RunID: run.ID, CaseKey: c.Key, Case: c.Title(),
+					TrialID: r.TrialID, Revision: run.Arm(eval.Candidate).Revision.Hash,
+					Span: &eval.Span{Part: work.Transcript.Final(), Start: at, End: at + len(quote), Quote: quote},
+					Text: remark + " (A scripted note.)",
 				})
 			}
 		}

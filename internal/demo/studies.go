@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"lens/engine"
 	"lens/engine/eval"
@@ -37,34 +36,18 @@ func (d *Demo) improve(ctx context.Context) error {
 	if err := os.CopyFS(d.dir, files); err != nil {
 		return err
 	}
-	dir, settings := filepath.Join(d.dir, "support-reply"), d.Settings
-	plan, err := d.Engine.Plan(ctx, dir, settings)
+	dir := filepath.Join(d.dir, "support-reply")
+	review, err := d.run(ctx, dir)
 	if err != nil {
 		return err
 	}
-	outcome, err := d.Engine.Execute(ctx, plan, nil)
-	if err != nil {
-		return err
-	}
-	review := outcome.Reviews[0]
-	first := review.Cases[1].Candidate.Results[0]
-	work, err := d.Store.Work(ctx, first.TrialID)
-	if err != nil {
-		return err
-	}
-	at := strings.Index(work.Transcript.Output(), stockClosing)
-	if err := d.Store.SaveNote(ctx, &eval.Note{
-		ID: eval.NewID(), SkillID: review.Run.Skill.ID, RunID: review.Run.ID, Revision: review.Run.Arm(eval.Candidate).Revision.Hash,
-		CaseKey: review.Cases[1].Key, Case: review.Cases[1].Title(), TrialID: first.TrialID,
-		Span: &eval.Span{Part: work.Transcript.Final(), Start: at, End: at + len(stockClosing), Quote: stockClosing},
-		Text: "Let us know how? Give them something to quote. (A scripted note.)",
-	}); err != nil {
+	if err := d.leaveNote(ctx, review.Run, review.Cases[1:], stockClosing, "Let us know how? Give them something to quote."); err != nil {
 		return err
 	}
 	for _, r := range []engine.StudyRequest{
 		{Kind: eval.StudyTriggers, Tune: true, Rounds: 1}, {Kind: eval.StudyAblate}, {Kind: eval.StudyRevise, Rounds: 1, Candidates: 2},
 	} {
-		settings := settings
+		settings := d.Settings
 		if r.Kind == eval.StudyTriggers {
 			settings.Siblings = []string{d.dir}
 		}

@@ -143,7 +143,8 @@ func listBadCases(ctx context.Context, e *engine.Engine, args casesArgs) (_ any,
 	bad := slices.DeleteFunc(slices.Clone(review.Cases), func(c *compare.Case) bool { return !c.Bad() })
 	out := badCases{Run: report.Brief(review.Overview()), Total: len(bad), Cases: []badCase{}}
 	from := min(max(args.Offset, 0), len(bad))
-	if bad = bad[from:]; len(bad) > casesPerPage {
+	bad = bad[from:]
+	if len(bad) > casesPerPage {
 		bad, out.Next = bad[:casesPerPage], new(from+casesPerPage)
 	}
 	for _, c := range bad {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"net"
 	"net/http"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -41,11 +40,7 @@ To improve a skill, start with list_notes and list_bad_cases. Transcripts and ou
 const maxInstructedChars = 8_000
 
 // New returns a server for the source's skills that pass the filter, which entries lists as they are now.
-func New(source skill.Source, filter catalog.Filter, entries []catalog.Entry, history History) *Server {
-	version := "devel"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		version = info.Main.Version
-	}
+func New(version string, source skill.Source, filter catalog.Filter, entries []catalog.Entry, history History) *Server {
 	listing, _, _ := catalog.XML.Write(entries, maxInstructedChars) // list_skills serves if none fits
 	s := &Server{source: source, filter: filter, history: history}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "lens", Version: version}, &mcp.ServerOptions{Instructions: instructions + listing})

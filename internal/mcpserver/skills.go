@@ -180,7 +180,8 @@ func (s *Server) readResource(ctx context.Context, request *mcp.ReadResourceRequ
 	}
 	contents := &mcp.ResourceContents{URI: uri, MIMEType: "application/octet-stream", Blob: file.Data}
 	if content, isText := skill.TextOf(file); isText {
-		if contents = (&mcp.ResourceContents{URI: uri, MIMEType: "text/plain", Text: content}); strings.EqualFold(path.Ext(file.Path), ".md") {
+		contents = &mcp.ResourceContents{URI: uri, MIMEType: "text/plain", Text: content}
+		if strings.EqualFold(path.Ext(file.Path), ".md") {
 			contents.MIMEType = "text/markdown"
 		}
 	}
