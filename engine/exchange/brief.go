@@ -68,7 +68,7 @@ func (b brief) word(items []item) {
 }
 
 // newCase finishes a case from its drafts, opening each transcript with the prompt.
-func (b brief) newCase(id string, drafts []draft) Case {
+func (b brief) newCase(h *held, id string, drafts []draft) Case {
 	for i := range drafts {
 		d := &drafts[i]
 		b.word(d.items)
@@ -80,5 +80,5 @@ func (b brief) newCase(id string, drafts []draft) Case {
 	if b.name != id {
 		c.Name = b.name
 	}
-	return newCase(c, drafts, b.planned)
+	return h.newCase(c, drafts, b.planned)
 }

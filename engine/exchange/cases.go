@@ -20,14 +20,19 @@ type draft struct {
 
 // newCase gives a case the checks of all its trials, and each trial a verdict for each. With no
 // grading at all, the checks are those that were planned.
-func newCase(c eval.Case, drafts []draft, planned []item) Case {
+func (h *held) newCase(c eval.Case, drafts []draft, planned []item) Case {
 	var checks checkList
 	slots := make([][]int, len(drafts))
 	for i := range drafts {
-		slots[i] = checks.align(drafts[i].items)
+		if slots[i] = checks.align(drafts[i].items); !h.within(len(checks), maxItems, "checks in a case") {
+			return Case{}
+		}
 	}
 	if len(checks) == 0 {
 		checks.align(planned)
+	}
+	if h.verdicts += len(checks) * len(drafts); !h.within(h.verdicts, maxVerdicts, "verdicts") {
+		return Case{}
 	}
 	seen := map[string]int{}
 	prints := make([]string, len(checks))

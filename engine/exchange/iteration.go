@@ -43,7 +43,7 @@ func (s *scanner) loadIteration(src *source) (Iteration, bool) {
 	if len(runs) > 0 {
 		s.loadCases(&it, w, src, runs)
 	} else {
-		it.Cases = sum.cases(w.suite(it.Subject, ""))
+		it.Cases = sum.cases(&s.held, w.suite(it.Subject, ""))
 	}
 	if len(it.Cases) == 0 {
 		if slices.ContainsFunc(src.dir.dirs, (*folder).isIteration) {
@@ -116,7 +116,7 @@ func (s *scanner) loadCases(it *Iteration, w *workspace, src *source, runs []*ru
 				drafts[i].addStrays(strays[cmp.Or(b.id, strings.TrimPrefix(id, "eval-"))])
 			}
 		}
-		it.Cases = append(it.Cases, b.newCase(id, drafts))
+		it.Cases = append(it.Cases, b.newCase(&s.held, id, drafts))
 	}
 	if delete(models, ""); len(models) == 1 && it.Setup.Model == "" {
 		for model := range models {

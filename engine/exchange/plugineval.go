@@ -26,7 +26,7 @@ func (s *scanner) readPluginEval(f file, doc loose.Object) []Iteration {
 	} else {
 		it.Subject = s.reportSubject(f.in, path.Base(strings.ReplaceAll(cmp.Or(suite.Text("root"), f.in.name), `\`, "/")))
 	}
-	var list caseList
+	list := newCaseList(&s.held)
 	var untraced, outOfTurns int
 	var without []float64
 	for _, c := range doc.Objects("cases") {

@@ -10,6 +10,7 @@ import (
 	"lens/engine/exchange/internal/loose"
 	"lens/engine/internal/layout"
 	"lens/engine/internal/textfile"
+	"lens/internal/words"
 )
 
 // Limits on what is read.
@@ -20,13 +21,31 @@ const (
 	maxIterationBytes = 1 << 30
 	maxTrialFiles     = 1000
 	maxItems          = 1000
+	maxArms           = 100
+	maxTrials         = 200_000   // in one report or iteration
+	maxVerdicts       = 2_000_000 // likewise
 	headBytes         = 2048
 )
 
 // reader reads files, and lists those it cannot use.
 type reader struct {
 	problems []eval.Problem // with absolute paths
-	kept     int            // bytes of outputs held for the iteration being read
+	held
+}
+
+// held is what the report or iteration being read takes up. A few bytes may stand for many trials.
+type held struct {
+	kept             int // bytes of outputs
+	trials, verdicts int
+	excess           string // what it has too many of, if anything
+}
+
+// within reports whether n is at most limit, and nothing was over its limit before.
+func (h *held) within(n, limit int, what string) bool {
+	if n > limit && h.excess == "" {
+		h.excess = words.Number(limit) + " " + what
+	}
+	return h.excess == ""
 }
 
 func (r *reader) skip(path string, line int, format string, args ...any) {

@@ -86,15 +86,22 @@ func (it *Iteration) setReported(name string, figure float64, measure string) {
 
 // caseList gathers the trials of a report by case, in the order first seen, and numbers their repeats.
 type caseList struct {
+	*held
 	ids     []string
+	arms    map[string]bool
 	briefs  map[string]brief
 	drafts  map[string][]draft
 	repeats map[[2]string]int
 }
 
+func newCaseList(h *held) *caseList {
+	return &caseList{held: h, arms: map[string]bool{}, briefs: map[string]brief{}, drafts: map[string][]draft{}, repeats: map[[2]string]int{}}
+}
+
 func (l *caseList) add(id string, b brief, d draft) {
-	if l.briefs == nil {
-		l.briefs, l.drafts, l.repeats = map[string]brief{}, map[string][]draft{}, map[[2]string]int{}
+	l.trials++
+	if l.arms[d.Arm] = true; !l.within(l.trials, maxTrials, "trials") || !l.within(len(l.arms), maxArms, "arms") {
+		return
 	}
 	if _, ok := l.briefs[id]; !ok {
 		l.ids = append(l.ids, id)
@@ -105,11 +112,14 @@ func (l *caseList) add(id string, b brief, d draft) {
 }
 
 func (l *caseList) cases() []Case {
+	if l.excess != "" {
+		return nil
+	}
 	var cases []Case
 	for _, id := range l.ids {
 		drafts := l.drafts[id]
 		slices.SortStableFunc(drafts, func(a, b draft) int { return rank(a.Arm) - rank(b.Arm) })
-		cases = append(cases, l.briefs[id].newCase(id, drafts))
+		cases = append(cases, l.briefs[id].newCase(l.held, id, drafts))
 	}
 	return cases
 }

@@ -81,22 +81,22 @@ func (src *source) path() string {
 	return src.dir.path
 }
 
-func (s *scanner) load(src *source) []Iteration {
-	s.kept = 0
-	if src.read != nil {
-		if doc := s.json(src.report); !doc.Null() {
-			found := src.read(s, src.report, doc.Object())
-			if len(found) == 0 {
-				s.skip(src.report.path(), 0, "looks like a report, but holds no results that lens can read")
-			}
-			return found
+func (s *scanner) load(src *source) (found []Iteration) {
+	s.held = held{}
+	if src.read == nil {
+		if it, ok := s.loadIteration(src); ok {
+			found = []Iteration{it}
 		}
+	} else if doc := s.json(src.report); !doc.Null() {
+		if found = src.read(s, src.report, doc.Object()); len(found) == 0 && s.excess == "" {
+			s.skip(src.report.path(), 0, "looks like a report, but holds no results that lens can read")
+		}
+	}
+	if s.excess != "" {
+		s.skip(src.path(), 0, "left out: it holds more than %s; split it", s.excess)
 		return nil
 	}
-	if it, ok := s.loadIteration(src); ok {
-		return []Iteration{it}
-	}
-	return nil
+	return found
 }
 
 // findBelow lists the sources below d. If d is part of an iteration, that is found whole.

@@ -27,9 +27,12 @@ func (s *scanner) readSDK(f file, doc loose.Object) []Iteration {
 		if seen[it.Fragment]++; seen[it.Fragment] > 1 {
 			it.Fragment += fmt.Sprintf("/%d", seen[it.Fragment])
 		}
-		var list caseList
+		list := newCaseList(&s.held)
 		var unusable []string
 		for i, c := range suite.Objects("cases") {
+			if s.excess != "" {
+				return nil
+			}
 			id := cmp.Or(c.Text("name"), fmt.Sprintf("case-%d", i+1))
 			for _, arm := range []string{"with_skill", "without_skill"} {
 				drafts, ok := sdkAttempts(c, arm)

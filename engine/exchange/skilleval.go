@@ -30,7 +30,7 @@ func (s *scanner) readSkillEval(f file, doc loose.Object) []Iteration {
 		b.expected = strings.Join(expected, "\n")
 		briefs[c.Text("testcaseid")] = b
 	}
-	var list caseList
+	list := newCaseList(&s.held)
 	scored, exported := false, false
 	for _, c := range doc.Objects("casedetails") {
 		id, trial := cmp.Or(c.Text("testcaseid"), "case"), skillEvalTrial(c)

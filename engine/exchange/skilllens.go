@@ -23,6 +23,15 @@ func (s *scanner) readSkillLens(f file, doc loose.Object) []Iteration {
 		}
 		groups[k] = append(groups[k], o)
 	}
+	// These are read once, since a report may cover thousands of skills.
+	delta, rates, notes := doc.In("delta"), map[string]loose.Value{}, map[string][]string{}
+	for _, field := range doc.In("summary").In("passratebyskill") {
+		rates[field.Name] = field.Value
+	}
+	for _, note := range doc.Objects("baselinenotes") {
+		skill := note.Text("skillname")
+		notes[skill] = append(notes[skill], "No baseline for "+cmp.Or(note.Text("casename"), skill)+": "+note.Text("reason"))
+	}
 	var found []Iteration
 	for _, k := range keys {
 		it := Iteration{Tool: "skill-lens", Fragment: k.skill, Subject: s.reportSubject(f.in, k.skill), Setup: eval.Setup{Agent: k.runner}}
@@ -31,7 +40,7 @@ func (s *scanner) readSkillLens(f file, doc loose.Object) []Iteration {
 		}
 		outcomes := groups[k]
 		slices.SortStableFunc(outcomes, func(a, b loose.Object) int { return compareNames(a.Text("repeatindex"), b.Text("repeatindex")) })
-		var list caseList
+		list := newCaseList(&s.held)
 		for _, o := range outcomes {
 			it.Setup.Model = cmp.Or(it.Setup.Model, o.Text("model"))
 			list.add(cmp.Or(o.Text("casename"), "case"), brief{}, skillLensTrial(o))
@@ -39,7 +48,7 @@ func (s *scanner) readSkillLens(f file, doc loose.Object) []Iteration {
 		it.Cases = list.cases()
 		it.setArms(reportLabel(f))
 		for i := range it.Arms {
-			if it.Arms[i].Role == eval.Baseline && doc.In("delta").Text("baselinekind") == "previous" {
+			if it.Arms[i].Role == eval.Baseline && delta.Text("baselinekind") == "previous" {
 				it.Arms[i].Label = reportLabel(f) + " previous"
 			}
 		}
@@ -48,21 +57,13 @@ func (s *scanner) readSkillLens(f file, doc loose.Object) []Iteration {
 			it.warn("scripted", "These replies came from skill-lens's fake runner, not from a model.")
 		}
 		const measure = "the share of trials in which every check held"
-		for _, field := range doc.In("summary").In("passratebyskill") {
-			if rate, ok := share(field.Value); ok && field.Name == k.skill && runners[k.skill] == 1 {
-				it.setReported("candidate", rate, measure)
-			}
+		if rate, ok := share(rates[k.skill]); ok && runners[k.skill] == 1 {
+			it.setReported("candidate", rate, measure)
 		}
-		if rate, ok := share(doc.In("delta").Get("passratebaseline")); ok && len(keys) == 1 {
+		if rate, ok := share(delta.Get("passratebaseline")); ok && len(keys) == 1 {
 			it.setReported("baseline", rate, measure)
 		}
-		var notes []string
-		for _, note := range doc.Objects("baselinenotes") {
-			if note.Text("skillname") == k.skill {
-				notes = append(notes, "No baseline for "+cmp.Or(note.Text("casename"), k.skill)+": "+note.Text("reason"))
-			}
-		}
-		it.warnEach("tool-warning", notes)
+		it.warnEach("tool-warning", notes[k.skill])
 		found = append(found, it)
 	}
 	return found

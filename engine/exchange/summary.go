@@ -227,8 +227,8 @@ func (sum summary) rows() []row {
 }
 
 // cases reads the summary's own list of runs, for an iteration whose folders were not kept.
-func (sum summary) cases(suite suite) []Case {
-	var list caseList
+func (sum summary) cases(h *held, suite suite) []Case {
+	list := newCaseList(h)
 	for _, r := range sum.rows() {
 		b := readBrief(r.doc)
 		b.planned = nil

@@ -14,7 +14,7 @@ import (
 
 var (
 	codeSpan   = lazy("`+[^`]*`+")
-	linkTarget = lazy(`\]\(\s*(?:<([^>]+)>|([^\s()]+))[^()]*\)|^ {0,3}\[[^\]^]+\]:\s+(\S+)`)
+	linkTarget = lazy(`\]\(\s*(?:<([^<>]+)>|([^\s()]+))[^()]*\)|^ {0,3}\[[^\]^]+\]:\s+(\S+)`)
 	// ownPath is a file in one of the folders that skills bundle, as a command or a sentence names it.
 	ownPath = lazy(`(?:^|[\s"'` + "`" + `(]|\./|_DIR\}?/)((?:references|scripts|assets)/[\w./-]*\w\.\w{1,8})(?:$|[\s"'` + "`" + `),;:#]|\.(?:\s|$))`)
 	scheme  = lazy(`^[a-zA-Z][a-zA-Z0-9+.-]*:`)

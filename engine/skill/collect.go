@@ -109,12 +109,11 @@ func (c *collector) entry(rel string, trail []string, besideSkill bool) error {
 	if err != nil {
 		return c.problem(rel, layout.Reason(err))
 	}
-	if isSuite(rel, data, besideSkill) {
-		return nil
+	if !isSuite(rel, data, besideSkill) {
+		file := eval.NewFile(rel, data)
+		file.Executable = mode&0o100 != 0
+		c.files = append(c.files, file)
 	}
-	file := eval.NewFile(rel, data)
-	file.Executable = mode&0o100 != 0
-	c.files = append(c.files, file)
 	if c.bytes += len(data); len(c.files) > maxFiles || c.bytes > maxTotalBytes {
 		return c.problem("", fmt.Sprintf("holds more than %d files or %d MiB; have git ignore what is no part of the skill", maxFiles, maxTotalBytes>>20))
 	}

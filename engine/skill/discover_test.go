@@ -74,7 +74,7 @@ func wantPlainAsYAML(t rapid.TB, header string) {
 	if fault != nil {
 		t.Fatalf("%q was read, but YAML says %v", header, fault)
 	}
-	if want := fieldOf(doc.Content[0], new(maxHeaderValues)); !reflect.DeepEqual(got, want) {
+	if want := new(expansion).field(doc.Content[0], 0); !reflect.DeepEqual(got, want) {
 		t.Fatalf("%q gave %+v, want %+v", header, got, want)
 	}
 }

@@ -80,8 +80,11 @@ func (f Field) Values() []string {
 	return values
 }
 
-// maxHeaderValues bounds what aliases can expand to.
-const maxHeaderValues = 50_000
+// Limits on what aliases can expand to.
+const (
+	maxHeaderValues = 50_000
+	maxHeaderDepth  = 64
+)
 
 // parseHeader reads YAML front matter. Where it had to quote values first, repaired says what was
 // wrong as written. Its problems have no path.
@@ -103,10 +106,10 @@ func parseHeader(header string) (fields Field, repaired, fault *eval.Problem) {
 	if len(doc.Content) == 0 {
 		return Field{Line: 1, Shape: Mapping}, nil, nil
 	}
-	budget := maxHeaderValues
-	switch fields = fieldOf(doc.Content[0], &budget); {
-	case budget < 0:
-		return Field{}, nil, &eval.Problem{Line: 1, Message: fmt.Sprintf("the front matter holds more than %d values; remove the aliases that repeat them", maxHeaderValues)}
+	var e expansion
+	switch fields = e.field(doc.Content[0], 0); {
+	case e.over:
+		return Field{}, nil, &eval.Problem{Line: 1, Message: "the front matter holds too many values, or nests them too deep; remove the aliases that repeat them"}
 	case fields.Shape != Mapping:
 		return Field{}, nil, &eval.Problem{Line: fields.Line, Message: "the front matter must be lines of key: value, with a space after the colon"}
 	}
@@ -150,23 +153,30 @@ func parseYAML(text string) (*yaml.Node, *eval.Problem) {
 	return nil, &eval.Problem{Line: line, Message: "the front matter is not valid YAML: " + reason + "; " + fix}
 }
 
-func fieldOf(n *yaml.Node, budget *int) Field {
+// expansion counts what a header holds, again each time that an alias repeats it.
+type expansion struct {
+	values, bytes int
+	over          bool
+}
+
+func (e *expansion) field(n *yaml.Node, depth int) Field {
 	f := Field{Line: n.Line}
-	if *budget--; *budget < 0 {
-		return f
-	}
-	switch n = cmp.Or(n.Alias, n); {
+	n = cmp.Or(n.Alias, n)
+	e.values, e.bytes = e.values+len(n.Content), e.bytes+len(n.Value)
+	switch e.over = e.over || e.values > maxHeaderValues || e.bytes > maxArtifactBytes || depth > maxHeaderDepth; {
+	case e.over:
 	case n.Kind == yaml.MappingNode:
 		f.Shape = Mapping
 		for pair := range slices.Chunk(n.Content, 2) {
-			item := fieldOf(pair[1], budget)
-			item.Key, item.Line = pair[0].Value, pair[0].Line
+			item := e.field(pair[1], depth+1)
+			item.Key, item.Line = cmp.Or(pair[0].Alias, pair[0]).Value, pair[0].Line
+			e.bytes += len(item.Key)
 			f.Items = append(f.Items, item)
 		}
 	case n.Kind == yaml.SequenceNode:
 		f.Shape = List
 		for _, item := range n.Content {
-			f.Items = append(f.Items, fieldOf(item, budget))
+			f.Items = append(f.Items, e.field(item, depth+1))
 		}
 	case n.ShortTag() == "!!null":
 		f.Shape = Empty

@@ -2,7 +2,6 @@ package skill
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +20,7 @@ import (
 	"lens/engine/eval"
 	"lens/engine/internal/layout"
 	"lens/engine/internal/textfile"
+	"lens/internal/words"
 )
 
 // Limits on one request to a host.
@@ -28,6 +28,7 @@ const (
 	maxResponseBytes = 10 << 20
 	hostTimeout      = 30 * time.Second
 	hostTries        = 3
+	maxHostSkills    = 10_000
 )
 
 // host is a static site with index.json files, laid out as agentskills-sdk publishes one.
@@ -98,7 +99,7 @@ func (h *host) index(ctx context.Context, name string, into any) error {
 		return err
 	}
 	text, err := textfile.Decode(data)
-	if err != nil || json.Unmarshal([]byte(text), into) != nil {
+	if err != nil || textfile.UnmarshalJSON(text, into) != nil {
 		return errors.New("it is not a JSON object of lists of names")
 	}
 	return nil
@@ -118,6 +119,9 @@ func (h *host) List(ctx context.Context) ([]string, error) {
 	var index struct{ Skills []string }
 	if err := h.index(ctx, "index.json", &index); err != nil {
 		return nil, eval.Problem{Path: h.place("index.json"), Message: layout.Reason(err) + `; the host must list its skills there, as {"skills": ["name"]}`}
+	}
+	if len(index.Skills) > maxHostSkills {
+		return nil, eval.Problem{Path: h.place("index.json"), Message: fmt.Sprintf("lists more than %s; serve fewer from one address", words.Count(maxHostSkills, "skill"))}
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()

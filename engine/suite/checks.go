@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"math"
@@ -10,10 +9,11 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"lens/engine/eval"
 	"lens/engine/internal/pattern"
+	"lens/engine/internal/schema"
+	"lens/internal/words"
 )
 
 // The parts of checks that several dialects share.
@@ -23,7 +23,7 @@ func (r *reader) pattern(n *node, flavor eval.Flavor, flags string) *eval.Patter
 		return nil
 	}
 	p := &eval.Pattern{Source: r.text(n), Flavor: flavor, Flags: flags}
-	if _, err := pattern.Compile(*p); err != nil {
+	if err := once(r.patterns, *p, func() error { _, err := pattern.Compile(*p); return err }); err != nil {
 		r.errorf(n, "%s is not a valid regular expression: %v", n.key, err)
 	}
 	return p
@@ -52,6 +52,8 @@ func (r *reader) globs(n *node) []string {
 		glob := r.text(item)
 		if r.workspacePath(item, glob); !doublestar.ValidatePattern(glob) {
 			r.errorf(item, "%q is not a valid glob; close its brackets and braces", glob)
+		} else if choicesIn(glob) > maxGlobChoices {
+			r.errorf(item, "the glob's braces give more than %s; list several globs", words.Count(maxGlobChoices, "choice"))
 		}
 		globs = append(globs, strings.TrimPrefix(glob, "./"))
 	}
@@ -61,32 +63,32 @@ func (r *reader) globs(n *node) []string {
 	return globs
 }
 
+// choicesIn is at least how many globs one stands for. Matching tries each in turn.
+func choicesIn(glob string) int {
+	n := 1
+	for group := range strings.SplitSeq(glob, "{") {
+		n = min(n*(strings.Count(group, ",")+1), maxGlobChoices+1)
+	}
+	return n
+}
+
 func (r *reader) schema(n *node) json.RawMessage {
 	if n == nil {
 		return nil
 	}
-	const url = "urn:lens:schema"
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // a $ref reads no file
-	compiler.UseRegexpEngine(anyPattern)
-	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(n.raw()))
-	if err == nil {
-		err = compiler.AddResource(url, doc)
+	source := n.raw()
+	if err := once(r.schemas, string(source), func() error { _, err := schema.Compile(source); return err }); err != nil {
+		r.errorf(n, "%s is not a valid JSON Schema: %v", n.key, err)
 	}
-	if err == nil {
-		_, err = compiler.Compile(url)
-	}
-	if err != nil {
-		lines := strings.Split(err.Error(), "\n")
-		r.errorf(n, "%s is not a valid JSON Schema: %s", n.key, strings.TrimLeft(lines[len(lines)-1], " -"))
-	}
-	return n.raw()
+	return source
 }
 
-// anyPattern lets a schema's patterns use look-around. They are only compiled here, never run.
-func anyPattern(source string) (jsonschema.Regexp, error) {
-	_, err := pattern.Compile(eval.Pattern{Source: source})
-	return regexp.MustCompile(""), err
+// once spares compiling again what an alias or many cases repeat.
+func once[K comparable](known map[K]error, key K, compile func() error) error {
+	if _, ok := known[key]; !ok {
+		known[key] = compile()
+	}
+	return known[key]
 }
 
 // callRange reads min and max. With neither a call must be made; with max alone it need not be.
@@ -115,7 +117,7 @@ func (r *reader) command(d *draft, f *fields, flavor eval.Flavor) eval.Check {
 		Matrix:   map[string][]string{},
 	}
 	setup := map[string]eval.File{}
-	for _, n := range f.take("setup_files").each() {
+	for _, n := range r.atMost(maxInputFiles, f.take("setup_files")) {
 		r.copyIn(d, setup, n, keptPath(n.text), r.bases(d, r.dir()))
 	}
 	c.Setup = r.sortedFiles(f.node, setup)
@@ -143,7 +145,7 @@ func (r *reader) followUp(n *node, flavor eval.Flavor) eval.FollowUp {
 
 // history reads earlier turns, each {role, content}.
 func (r *reader) history(d *draft, n *node) {
-	for _, item := range n.each() {
+	for _, item := range r.atMost(maxTurns, n) {
 		f := r.fields(item, "a turn")
 		role, text := r.choice(f.require("role"), "user", "assistant", "system"), r.prose(f.require("content"))
 		switch role {

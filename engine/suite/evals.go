@@ -105,7 +105,7 @@ func (r *reader) conversation(d *draft, f *fields) {
 	default:
 		d.Inputs.Prompt = r.prose(prompt)
 	}
-	for _, n := range f.take("turns", "follow_ups", "follow_up_prompts").each() {
+	for _, n := range r.atMost(maxTurns, f.take("turns", "follow_ups", "follow_up_prompts")) {
 		d.Inputs.FollowUps = append(d.Inputs.FollowUps, r.followUp(n, r.flavor()))
 	}
 	if f.take("responder") != nil {
@@ -154,7 +154,7 @@ func (r *reader) inputFiles(d *draft, n *node, bases []string) {
 		r.inline(d.files, n)
 		return
 	}
-	for _, item := range n.each() {
+	for _, item := range r.atMost(maxInputFiles, n) {
 		if item.is(mapping) {
 			f := r.fields(item, "an input file")
 			name, content := f.require("path", "name", "filename", "file"), f.take("content", "contents", "text")

@@ -70,6 +70,10 @@ func (f *fields) knows(key string) bool {
 }
 
 func (f *fields) unread() []*node {
+	if len(f.items) > len(f.used)+maxUnknownKeys {
+		f.r.errorf(f.node, "%s has more than %d keys that are not understood; remove them", f.what, maxUnknownKeys)
+		return nil
+	}
 	return slices.DeleteFunc(slices.Clone(f.items), func(n *node) bool {
 		return slices.Contains(f.used, n) || n.kind == null && f.knows(n.key)
 	})

@@ -12,17 +12,23 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/layout"
+	"lens/internal/words"
 )
 
 // Limits on input files.
 const (
 	maxInputBytes  = 32 << 20 // in one file
 	maxInputFiles  = 2_000    // and folders, in one case
-	maxSearchBytes = 1 << 30  // in all the suites of one search
+	maxPathBytes   = 1_024
+	maxSearchBytes = 1 << 30 // in all the suites of one search
 )
 
 // workspacePath reads a path that must stay inside a trial's folder.
 func (r *reader) workspacePath(at *node, name string) string {
+	if len(name) > maxPathBytes {
+		r.errorf(at, "%s is longer than %s; shorten it", words.Quote(name), words.Count(maxPathBytes, "byte"))
+		return ""
+	}
 	clean := path.Clean(slashed(name))
 	if !filepath.IsLocal(clean) || clean == "." || isAbsolute(clean) {
 		r.errorf(at, "%q must be a path inside the workspace, such as data/input.csv", name)
@@ -54,6 +60,10 @@ func (r *reader) place(files map[string]eval.File, at *node, file eval.File) {
 }
 
 func (r *reader) sortedFiles(at *node, files map[string]eval.File) []eval.File {
+	if len(files) > maxInputFiles {
+		r.errorf(at, "the case has more than %s; name fewer", words.Count(maxInputFiles, "input file"))
+		return nil
+	}
 	for name := range files {
 		for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
 			if _, taken := files[dir]; taken {

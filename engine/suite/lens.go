@@ -36,7 +36,7 @@ func (r *reader) lensCase(f *fields, library map[string]eval.Tool) {
 		TimeoutSeconds: r.positive(f.take("timeout_seconds")),
 	}
 	r.history(d, f.take("history"))
-	for _, n := range f.take("turns").each() {
+	for _, n := range r.atMost(maxTurns, f.take("turns")) {
 		d.Inputs.FollowUps = append(d.Inputs.FollowUps, r.followUp(n, eval.Python))
 	}
 	r.workspace(d, f.take("workspace"))
@@ -61,7 +61,7 @@ func (r *reader) workspace(d *draft, n *node) {
 	d.Inputs.Workspace = true
 	f := r.fields(n, "workspace")
 	r.inline(d.files, f.take("files"))
-	for _, item := range f.take("copy").each() {
+	for _, item := range r.atMost(maxInputFiles, f.take("copy")) {
 		if !item.is(mapping) {
 			r.copyIn(d, d.files, item, keptPath(item.text), r.bases(d, r.dir()))
 			continue

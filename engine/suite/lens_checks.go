@@ -105,17 +105,17 @@ func (r *reader) calledTool(d *draft, n *node) string {
 }
 
 func (r *reader) trajectory(d *draft, f *fields) {
-	for _, n := range f.take("called").each() {
+	for _, n := range r.atMost(maxChecks, f.take("called")) {
 		name := r.calledTool(d, n)
 		d.check(n, eval.Check{ID: "called:" + name, Calls: &eval.Calls{Filter: eval.CallFilter{Tool: name}, Min: 1}})
 	}
-	for _, n := range f.take("forbidden").each() {
+	for _, n := range r.atMost(maxChecks, f.take("forbidden")) {
 		name := r.calledTool(d, n)
 		d.check(n, eval.Check{ID: "forbidden:" + name, Calls: &eval.Calls{Filter: eval.CallFilter{Tool: name}, Max: new(0)}})
 	}
 	if n := f.take("order"); len(n.each()) > 0 {
 		order := &eval.Order{}
-		for _, step := range n.each() {
+		for _, step := range r.atMost(maxChecks, n) {
 			order.Steps = append(order.Steps, eval.CallFilter{Tool: r.calledTool(d, step)})
 		}
 		d.check(n, eval.Check{ID: "order", Order: order})
@@ -129,10 +129,10 @@ func (r *reader) trajectory(d *draft, f *fields) {
 		}
 		d.check(n, eval.Check{ID: "skill_triggered", Trigger: &eval.Trigger{Want: r.flag(n)}})
 	}
-	for i, n := range f.take("call_args").each() {
+	for i, n := range r.atMost(maxChecks, f.take("call_args")) {
 		d.check(n, eval.Check{ID: fmt.Sprintf("call_args[%d]", i), Calls: r.callArgs(d, r.fields(n, "an entry of call_args"))})
 	}
-	for i, n := range f.take("calls").each() {
+	for i, n := range r.atMost(maxChecks, f.take("calls")) {
 		d.check(n, eval.Check{ID: fmt.Sprintf("calls[%d]", i), Calls: r.calls(d, r.fields(n, "an entry of calls"))})
 	}
 	f.refuseRest()

@@ -21,7 +21,7 @@ var (
 func (r *reader) libraries(n *node) map[string]eval.Tool {
 	library := map[string]eval.Tool{}
 	project, inProject := r.disk.Project(r.home)
-	for _, entry := range n.each() {
+	for _, entry := range r.atMost(maxTools, n) {
 		name := filepath.FromSlash(slashed(r.text(entry)))
 		info, err := os.Stat(filepath.Join(r.dir(), name))
 		if err != nil {
@@ -64,7 +64,7 @@ func (r *reader) library(path string, library map[string]eval.Tool) {
 }
 
 func (r *reader) tools(d *draft, n *node, library map[string]eval.Tool) {
-	for _, item := range n.each() {
+	for _, item := range r.atMost(maxTools, n) {
 		var tool eval.Tool
 		if item.get("ref") == nil {
 			tool = r.tool(r.fields(item, "a tool"))

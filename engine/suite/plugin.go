@@ -128,7 +128,7 @@ func (r *reader) caseFile(d *draft, f *fields) {
 	if context.take("history_file") != nil {
 		d.need(eval.NeedUnsupported, "a Claude Code session to resume (history_file)")
 	}
-	for _, n := range context.take("add_dirs").each() {
+	for _, n := range r.atMost(maxInputFiles, context.take("add_dirs")) {
 		r.copyIn(d, d.files, n, keptPath(n.text), r.bases(d, r.dir()))
 	}
 	context.noteRest()

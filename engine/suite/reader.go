@@ -10,14 +10,19 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/textfile"
+	"lens/internal/words"
 )
 
 // Limits on one suite.
 const (
-	maxCases    = 10_000
-	maxChecks   = 500 // in a case
-	maxRepeat   = 1_000
-	maxProblems = 50 // reported
+	maxCases       = 10_000
+	maxChecks      = 500 // in a case
+	maxTools       = 128 // likewise; OpenAI takes no more
+	maxTurns       = 1_000
+	maxGlobChoices = 1_000
+	maxUnknownKeys = 200 // in one mapping
+	maxRepeat      = 1_000
+	maxProblems    = 50 // reported
 )
 
 // reader reads one source, gathering every error rather than stopping at the first.
@@ -64,6 +69,15 @@ func (r *reader) report(err error) bool {
 		r.errors = append(r.errors, textfile.Problem(cmp.Or(r.part, r.path), err))
 	}
 	return err != nil
+}
+
+// atMost returns a list's items or, with an error, none.
+func (r *reader) atMost(limit int, n *node) []*node {
+	if len(n.each()) > limit {
+		r.errorf(n, "%s has more than %s; keep fewer", n.key, words.Count(limit, "item"))
+		return nil
+	}
+	return n.each()
 }
 
 // within has problems name another file while read runs.

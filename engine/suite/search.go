@@ -56,8 +56,10 @@ type search struct {
 	reached      map[string]string // from a skill's real folder to its absolute path through the root
 	covered      map[string]bool   // the values of reached
 	owners       map[string][]owner
-	inputs       map[string]eval.File // by real path, so that cases share their bytes
-	bytes        int                  // in inputs
+	inputs       map[string]eval.File   // by real path, so that cases share their bytes
+	patterns     map[eval.Pattern]error // of compiling each
+	schemas      map[string]error
+	bytes        int // in inputs
 }
 
 func (s *search) covers(skillDir string) bool { return s.covered[skillDir] }
@@ -68,6 +70,7 @@ func newSearch(disk *layout.Disk) *search {
 		artifacts: map[string][]*skill.Artifact{},
 		seen:      map[string]bool{}, reached: map[string]string{}, covered: map[string]bool{},
 		owners: map[string][]owner{}, inputs: map[string]eval.File{},
+		patterns: map[eval.Pattern]error{}, schemas: map[string]error{},
 	}
 }
 

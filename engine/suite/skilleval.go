@@ -25,12 +25,12 @@ func (r *reader) skillEvalSuite(top *fields, cases *node) {
 		input := r.fields(f.require("input"), "input")
 		d.Inputs.Prompt = r.prose(input.require("user_query"))
 		r.inline(d.files, input.take("context_data"))
-		for _, file := range input.take("context_files").each() {
+		for _, file := range r.atMost(maxInputFiles, input.take("context_files")) {
 			if _, inline := d.files[keptPath(file.text)]; !inline {
 				r.copyIn(d, d.files, file, keptPath(file.text), r.bases(d, r.dir()))
 			}
 		}
-		for _, turn := range input.take("follow_ups").each() {
+		for _, turn := range r.atMost(maxTurns, input.take("follow_ups")) {
 			d.Inputs.FollowUps = append(d.Inputs.FollowUps, r.followUp(turn, eval.Python))
 		}
 		input.noteRest()
@@ -70,7 +70,7 @@ func (r *reader) stepItems(d *draft, f *fields, step string, place eval.Place) {
 		if absent && place == eval.InTranscript {
 			place = eval.InReplies // the inputs that the agent read are not its doing
 		}
-		for i, n := range f.take(key).each() {
+		for i, n := range r.atMost(maxChecks, f.take(key)) {
 			value, how := n, "exact"
 			if n.is(mapping) {
 				item := r.fields(n, "an entry of "+key)

@@ -3,11 +3,14 @@
 package glob
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 )
+
+const maxBytes = 1_024
 
 // Set matches a path if any of its patterns does.
 type Set []*regexp.Regexp
@@ -15,10 +18,12 @@ type Set []*regexp.Regexp
 // Compile returns the patterns that are well formed, and an error for the first that is not.
 func Compile(patterns []string) (set Set, err error) {
 	for _, pattern := range patterns {
-		if re, bad := regexp.Compile(translate(pattern)); bad == nil {
+		if len(pattern) > maxBytes {
+			err = cmp.Or(err, fmt.Errorf("a glob is longer than %d bytes", maxBytes))
+		} else if re, bad := regexp.Compile(translate(pattern)); bad != nil {
+			err = cmp.Or(err, fmt.Errorf("%q is not a valid glob", pattern))
+		} else {
 			set = append(set, re)
-		} else if err == nil {
-			err = fmt.Errorf("%q is not a valid glob", pattern)
 		}
 	}
 	return set, err

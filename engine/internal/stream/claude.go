@@ -41,7 +41,7 @@ type block struct {
 	Name     string          `json:"name"`
 	Input    json.RawMessage `json:"input"`
 	CallID   string          `json:"tool_use_id"`
-	Content  content         `json:"content"`
+	Content  json.RawMessage `json:"content"` // read only of a result, or nested blocks would take quadratic time
 	IsError  bool            `json:"is_error"`
 }
 
@@ -132,7 +132,11 @@ func (s *Session) claudeTurn(kind string, e claudeEvent) error {
 			s.call(b.ID, b.Name, b.Input)
 			continue
 		case b.Type == "tool_result":
-			s.result(b.CallID, b.Content.text(), b.IsError)
+			var result content
+			if err := json.Unmarshal(b.Content, &result); err != nil && b.Content != nil {
+				return err
+			}
+			s.result(b.CallID, result.text(), b.IsError)
 			continue
 		case b.Type == "thinking" && b.Thinking != "":
 			part = eval.Part{Kind: eval.PartReasoning, Text: b.Thinking}
