@@ -129,7 +129,7 @@ func TestAligningKeepsEveryVerdict(t *testing.T) {
 		for _, items := range rapid.SliceOfN(rapid.SliceOfN(anItem, 0, 6), 1, 4).Draw(t, "gradings") {
 			drafts = append(drafts, draft{items: items})
 		}
-		c := newCase(eval.Case{}, drafts, nil)
+		c := new(held).newCase(eval.Case{}, drafts, nil)
 		prints := map[string]bool{}
 		for _, check := range c.Checks {
 			prints[check.Fingerprint()] = true

@@ -5,6 +5,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/a-h/templ"
@@ -13,6 +14,9 @@ import (
 
 // maxColoured is how many bytes of code in one text get syntax colours. The rest is shown plain.
 const maxColoured = 12_000
+
+// colourTime ends the colouring of code that a lexer takes cubic time on, such as thousands of blank lines.
+const colourTime = time.Second
 
 // A few of chroma's lexers, since importing them all would slow every start of the program.
 //
@@ -62,7 +66,12 @@ func (p *pen) colours(from, to int, language string) func(start, end int) {
 	}
 	var tokens []token
 	at := from
+	began := time.Now()
 	for t := next(); t != chroma.EOF; t = next() {
+		if time.Since(began) > colourTime {
+			p.colourBudget = 0
+			break
+		}
 		at += len(t.Value)
 		if class := classOf(t.Type); len(tokens) > 0 && tokens[len(tokens)-1].class == class {
 			tokens[len(tokens)-1].end = at

@@ -18,10 +18,13 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// The parser takes quadratic time on deep nesting and on many open brackets.
+// The parser takes quadratic time on deep nesting and on many open brackets or marks, and fills every
+// row of a table out to the width of its head.
 const (
 	MaxMarkdown = 64_000
 	maxBrackets = 1_500
+	maxEmphasis = 10_000
+	maxCells    = 100_000
 	maxNesting  = 80 // bytes of list and quote marks that start a line
 )
 
@@ -29,8 +32,15 @@ var nesting = regexp.MustCompile(fmt.Sprintf(`(?m)^[ \t>*+\d.)-]{%d}`, maxNestin
 
 // Renders reports whether text is small and tame enough for Markdown. Other text is shown with Code.
 func Renders(source string) bool {
-	if len(source) > MaxMarkdown || strings.Count(source, "[") > maxBrackets {
+	if len(source) > MaxMarkdown || strings.Count(source, "[") > maxBrackets ||
+		strings.Count(source, "*")+strings.Count(source, "_")+strings.Count(source, "~") > maxEmphasis {
 		return false
+	}
+	rows := strings.Count(source, "\n")
+	for line := range strings.Lines(source) {
+		if strings.Count(line, "|")*rows > maxCells {
+			return false
+		}
 	}
 	// A long rule or table border is all one mark, and harmless.
 	return !slices.ContainsFunc(nesting.FindAllString(source, -1), func(start string) bool {

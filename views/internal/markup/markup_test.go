@@ -53,10 +53,13 @@ func TestTagsStayText(t *testing.T) {
 }
 
 func TestSlowMarkdownIsRefused(t *testing.T) {
-	for _, unit := range []string{"- ", ">", "[a](", "1. "} {
+	for _, unit := range []string{"- ", ">", "[a](", "1. ", "*a_ "} {
 		if Renders(strings.Repeat(unit, 8000)) {
 			t.Errorf("%q repeated is rendered", unit)
 		}
+	}
+	if Renders(strings.Repeat("|a", 1000) + "\n" + strings.Repeat("|-", 1000) + strings.Repeat("\na", 1000)) {
+		t.Error("a table of a million cells is rendered")
 	}
 	if !Renders("a\n" + strings.Repeat("-", 120) + "\n") {
 		t.Error("a long rule is not rendered")
@@ -98,5 +101,12 @@ func wantInert(t rapid.TB, source, language string, marks []Mark) {
 				t.Fatalf("rendered %s", token)
 			}
 		}
+	}
+}
+
+func TestSlowCodeLosesOnlyItsColours(t *testing.T) {
+	source := strings.Repeat("\n", maxColoured-10) + "// end"
+	if page := render(t, Code(source, 0, len(source), "java", nil)); strings.Contains(page, "<i ") || !strings.Contains(page, source) {
+		t.Errorf("the page ends in %q", page[len(page)-40:])
 	}
 }
