@@ -70,7 +70,13 @@ func (p CasePage) editAddress() string {
 	return strings.Replace(p.Address, "/cases/"+p.Case.Key, "/cases/"+p.Case.Key+"/edit", 1)
 }
 
-func (p CasePage) sideName(s *Side) string { return compare.ArmWords(p.run(), s.Arm) }
+func (p CasePage) sideName(s *Side) string {
+	name := compare.ArmWords(p.run(), s.Arm)
+	if p.pair() && p.Sides[0].Arm.Name == p.Sides[1].Arm.Name {
+		name += ", repeat " + strconv.Itoa(s.Trial.Repeat)
+	}
+	return name
+}
 
 func (p CasePage) repeats() []int {
 	var repeats []int
@@ -82,7 +88,11 @@ func (p CasePage) repeats() []int {
 }
 
 func (p CasePage) showsRepeat(n int) bool {
-	return !slices.ContainsFunc(p.Sides, func(s *Side) bool { return s.Trial != nil && s.Trial.Repeat != n })
+	sides := p.Sides
+	if p.run().Arm(eval.Baseline) == nil && p.pair() {
+		sides = sides[1:] // the other is only there to be set against it
+	}
+	return !slices.ContainsFunc(sides, func(s *Side) bool { return s.Trial != nil && s.Trial.Repeat != n })
 }
 
 func (p CasePage) receipt() compare.Receipt {

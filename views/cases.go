@@ -101,7 +101,7 @@ func (l CaseList) groups() (groups []caseGroup, total int) {
 		cases, order = l.Review.Cases, []string{""}
 	}
 	for _, c := range cases {
-		if (l.Label == "" || string(c.Label) == l.Label) && (l.Tag == "" || slices.Contains(c.Tags, l.Tag)) {
+		if (l.Label == "" || filesUnder(c, compare.Label(l.Label))) && (l.Tag == "" || slices.Contains(c.Tags, l.Tag)) {
 			id := either(run.Status == eval.Running, "", groupOf(run, c))
 			byGroup[id] = append(byGroup[id], c)
 		}
@@ -115,6 +115,21 @@ func (l CaseList) groups() (groups []caseGroup, total int) {
 		total += len(all)
 	}
 	return groups, total
+}
+
+// filesUnder counts a case that an edit broke as regressed, and never as unchanged, whatever it did against the baseline.
+func filesUnder(c *compare.Case, label compare.Label) bool {
+	if c.BetterWith != "" && (label == compare.Regressed || label == compare.Unchanged) {
+		return label == compare.Regressed
+	}
+	return c.Label == label
+}
+
+// labels lists the filters that some case passes.
+func (l CaseList) labels() []compare.Label {
+	return slices.DeleteFunc([]compare.Label{compare.Regressed, compare.Fixed, compare.Flaky, compare.Unchanged}, func(label compare.Label) bool {
+		return !slices.ContainsFunc(l.Review.Cases, func(c *compare.Case) bool { return filesUnder(c, label) })
+	})
 }
 
 func (l CaseList) tags() []string {

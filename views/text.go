@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/internal/link"
+	"lens/internal/words"
 	"lens/views/internal/markup"
 )
 
@@ -168,4 +170,33 @@ func tableOf(name, text string) (rows [][]string, more bool) {
 		rows, more = append(rows, row[:min(len(row), maxTableColumns)]), more || len(row) > maxTableColumns
 	}
 	return rows, true
+}
+
+// markdownMarks are those that can be taken out of a cutting, which may begin or end anywhere and so cannot be parsed.
+var markdownMarks = regexp.MustCompile("(?m)^ *(?:(?:#{1,6}|[-*+>]) +)+|^```.*|\\*\\*|`")
+
+// plainWords is a quote as it reads once rendered, on one line.
+func plainWords(quote string) string {
+	return cmp.Or(words.Clip(markdownMarks.ReplaceAllString(quote, ""), 1200), quote)
+}
+
+// quoteOf is a note's quote as the reviewer saw it, line by line. The lines of a skill, and files of code, were seen raw.
+func quoteOf(n eval.Note) string {
+	const most = 240
+	quote := n.Quote()
+	if n.Span != nil && (n.Span.File == "" || kindOfFile(n.Span.File) == fileMarkdown) {
+		quote = cmp.Or(markdownMarks.ReplaceAllString(quote, ""), quote)
+	}
+	var lines []string
+	for line := range strings.Lines(quote) {
+		if line = words.Clip(line, most); line == "" {
+			continue
+		}
+		if len(lines) == 4 {
+			lines[3] += " …"
+			break
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
 }

@@ -58,10 +58,7 @@ func (s *Server) loadSides(c echo.Context, p *views.CasePage) error {
 		repeat = results[i].Repeat
 	}
 	var transcripts [2]eval.Transcript
-	for _, column := range []struct {
-		name string
-		arm  *eval.Arm
-	}{{"left", run.Arm(eval.Baseline)}, {"right", run.Arm(eval.Candidate)}} {
+	for _, column := range columnsOf(run, p.Case, repeat) {
 		if column.arm == nil {
 			continue
 		}
@@ -69,7 +66,7 @@ func (s *Server) loadSides(c echo.Context, p *views.CasePage) error {
 		p.Sides = append(p.Sides, side)
 		i := slices.IndexFunc(results, func(r eval.Result) bool { return views.TrialRef(r) == c.QueryParam(column.name) })
 		if i < 0 {
-			i = slices.IndexFunc(results, func(r eval.Result) bool { return r.Arm == side.Arm.Name && r.Repeat == repeat })
+			i = slices.IndexFunc(results, func(r eval.Result) bool { return r.Arm == side.Arm.Name && r.Repeat == column.repeat })
 		}
 		if i < 0 {
 			continue
@@ -91,6 +88,27 @@ func (s *Server) loadSides(c echo.Context, p *views.CasePage) error {
 	}
 	p.Rows = compare.Align(transcripts[0], transcripts[1])
 	return nil
+}
+
+type column struct {
+	name   string // the parameter that picks another trial for it
+	arm    *eval.Arm
+	repeat int
+}
+
+// columnsOf sets the candidate's repeat beside the baseline's. With no baseline, it is set beside another
+// repeat, if possible one that ended differently.
+func columnsOf(run *eval.Run, c *compare.Case, repeat int) []column {
+	left, right := column{"left", run.Arm(eval.Baseline), repeat}, column{"right", run.Arm(eval.Candidate), repeat}
+	results := c.Candidate.Results
+	if shown := slices.IndexFunc(results, func(r eval.Result) bool { return r.Repeat == repeat }); left.arm == nil && shown >= 0 && len(results) > 1 {
+		other := slices.IndexFunc(results, func(r eval.Result) bool { return r.Status() != results[shown].Status() })
+		if other < 0 {
+			other = (shown + 1) % len(results)
+		}
+		left.arm, left.repeat = right.arm, results[other].Repeat
+	}
+	return []column{left, right}
 }
 
 // tellingRepeat is the repeat that best shows what is wrong, or what was fixed.

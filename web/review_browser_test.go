@@ -3,12 +3,15 @@ package web_test
 import (
 	"math"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 
 	"lens/engine"
 	"lens/engine/eval"
 	"lens/internal/browsertest"
+	"lens/internal/scripted"
+	"lens/web"
 )
 
 func TestTheWorstRegressionIsOneClickFromHome(t *testing.T) {
@@ -213,4 +216,43 @@ func TestComparing(t *testing.T) {
 	b.Follow(".timeline a:last-of-type circle.candidate", "")
 	b.Follow(".scatter a:last-of-type circle", "")
 	b.See("h1", "a plain patch stays short")
+}
+
+func TestACaseThatAnEditBrokeFiltersAsRegressed(t *testing.T) {
+	_, dashboard := startDemo(t)
+	for label, want := range map[string]bool{"regressed": true, "unchanged": false} {
+		page := ask(dashboard, "GET", "http://localhost/runs/3?label="+label, "").Body.String()
+		if strings.Contains(page, "Worse than v2") != want || !strings.Contains(page, ">Regressed</a>") {
+			t.Errorf("under %s, want the case shown: %t, and a filter for it", label, want)
+		}
+	}
+}
+
+func TestHomeFollowsARunAndOneArmIsReadInPairs(t *testing.T) {
+	e, history := project(t, map[string]string{
+		"s/SKILL.md":         "---\nname: s\ndescription: Greets.\n---\nGreet.",
+		"s/evals/cases.yaml": "cases: [{name: greets, task: Greet., assertions: [{kind: contains, value: hello}]}]",
+	})
+	settings := engine.DefaultSettings()
+	settings.Models, settings.Baseline, settings.Concurrency, settings.Scripted = []string{"scripted"}, "off", 1, true
+	settings.BaseURL = serve(t, scripted.New(func(r scripted.Request) scripted.Reply {
+		if r.Number == 3 {
+			return scripted.Reply{Text: "Go **away** now.\n\n## Why\n\n- I am `busy` today."}
+		}
+		return scripted.Reply{Text: "Well, hello."}
+	}))
+	b := browsertest.Open(t, serve(t, web.New(e, history, web.Options{})))
+	b.Go("/")
+	b.See("h1", "Nothing here yet")
+	must[*engine.Outcome](t)(e.Execute(t.Context(), must[*engine.Plan](t)(e.Plan(t.Context(), e.Project, settings)), nil))
+	b.Follow(".home a", "1 case to read")
+
+	b.See(".checks thead", "v1, repeat 1 v1, repeat 3")
+	b.See(".reply:first-child mark", "hello")
+	b.See("[aria-label=Repeats] [aria-current]", "3")
+
+	// A quote across blocks reads as it did on the page.
+	b.Eval(`getSelection().selectAllChildren(document.querySelector(".reply:last-child .prose"))`)
+	b.Type("n")
+	b.Until(`document.querySelector(".note blockquote")?.innerText === "Go away now.\nWhy\nI am busy today."`)
 }

@@ -63,6 +63,7 @@ func New(e *engine.Engine, history *store.Store, options Options) *Server {
 func (s *Server) routes() {
 	e := s.echo
 	e.GET("/", s.showHome)
+	e.GET("/news", s.showNews)
 	e.GET("/static/*", echo.WrapHandler(static.Handler()))
 	e.GET("/files/:hash", s.showFile)
 	e.GET("/search", s.search)

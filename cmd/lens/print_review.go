@@ -155,7 +155,7 @@ func (p *printer) cases(r *engine.Review, every bool) {
 			story = "skipped: " + story
 		}
 		if c.Fault != nil {
-			story += " (likely the " + string(c.Fault.In) + ")"
+			story += " (" + c.Blame() + ")"
 		}
 		rows = append(rows, []painted{
 			p.paint(labelStyles[c.Label], string(c.Label)), p.paint(plain, words.Clip(c.Title(), 48)), trials,

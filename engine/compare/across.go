@@ -51,11 +51,28 @@ func Across(baseline, candidate Record) *eval.Run {
 			run.Cases = append(run.Cases, c)
 		}
 	}
+	run.Cases = withSkipped(run.Cases, newer, older)
 	if !baseline.finished() || !candidate.finished() {
 		run.Status = eval.Stopped
 	}
 	run.Warnings = p.warnings(older, newer)
 	return run
+}
+
+// withSkipped adds the cases that the runs skipped and neither side ran, so that what a comparison lacks is shown.
+func withSkipped(cases []eval.RunCase, runs ...*eval.Run) []eval.RunCase {
+	listed := map[[2]string]bool{}
+	for _, c := range cases {
+		listed[[2]string{c.Suite, c.ID}] = true
+	}
+	for _, run := range runs {
+		for _, c := range run.Cases {
+			if name := [2]string{c.Suite, c.ID}; c.Skipped != "" && !listed[name] {
+				cases, listed[name] = append(cases, c), true
+			}
+		}
+	}
+	return cases
 }
 
 func armName(r eval.Revision, name string) string {

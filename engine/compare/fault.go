@@ -24,7 +24,19 @@ const (
 	InHarness Culprit = "harness"
 )
 
-func (f *Fault) String() string { return fmt.Sprintf("Likely the %s: %s.", f.In, f.Reason) }
+func (f *Fault) String() string { return fmt.Sprintf("Likely the %s's fault: %s.", f.In, f.Reason) }
+
+// Blame is the guess in a few words, to follow the case's story. It is empty if there is none.
+func (c *Case) Blame() string {
+	switch {
+	case c.Fault == nil:
+		return ""
+	case c.Label == Fixed: // the story is of what now passes
+		return fmt.Sprintf("the rest is likely the %s's fault", c.Fault.In)
+	default:
+		return fmt.Sprintf("likely the %s's fault", c.Fault.In)
+	}
+}
 
 // Recall corrects the guesses with what the last revision showed: a case that did better then is not at fault now.
 func (r *Review) Recall(previous *Summary) {
@@ -53,6 +65,9 @@ func (c *Case) guessFault(run *eval.Run) *Fault {
 		return &Fault{InHarness, "the trials were not isolated"}
 	case c.failedWhen(func(r eval.Result) bool { return r.Truncated }):
 		return &Fault{InHarness, "the failing replies were cut off at the output limit"}
+	case run.Status != eval.Done:
+		// Telling the case from the skill takes all of its trials, and the comparison with the last revision.
+		return nil
 	case c.warns("unexpected-load"):
 		return &Fault{InSkill, "its description drew the agent in on a prompt it should leave alone"}
 	case !c.Negative && c.failedWhen(func(r eval.Result) bool { return r.Receipt.Loaded == eval.No }):

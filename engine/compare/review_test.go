@@ -201,3 +201,32 @@ func TestAlignShowsEveryPartOnceAndInOrder(t *testing.T) {
 		}
 	})
 }
+
+func TestAcrossShowsSkippedCasesOnce(t *testing.T) {
+	skipped := func(id string) eval.RunCase {
+		c := testCase(id, id, "x", "", "")
+		c.Skipped = "needs a shell"
+		return c
+	}
+	before := testRun(1, testCase("ran", "a", "x", "f f", ""), skipped("never"), testCase("once", "once", "x", "p p", ""))
+	after := testRun(2, testCase("ran", "a", "x", "p p", ""), skipped("never"), skipped("once"))
+	review := Of(Across(recordOf(before), recordOf(after)))
+	var got []string
+	for _, c := range review.Cases {
+		got = append(got, c.ID+": "+c.Story())
+	}
+	want := []string{"ran: “x” now passes", "once: ran only with v1", "never: needs a shell"}
+	if !slices.Equal(got, want) || review.Comparison.Cases != 1 || !strings.Contains(warningCodes(review), "cases-skipped") {
+		t.Errorf("got %q with %s, want %q", got, warningCodes(review), want)
+	}
+}
+
+func TestAnUnfinishedRunBlamesOnlyTheHarness(t *testing.T) {
+	for status, want := range map[eval.RunStatus]string{eval.Done: "likely the case's fault", eval.Running: "", eval.Stopped: ""} {
+		run := testRun(1, testCase("fails", "a", "x", "f", "f"), testCase("breaks", "b", "x", "!", "p"))
+		run.Status = status
+		if cases := Of(run).Cases; cases[0].Blame() != want || cases[1].Blame() != "likely the harness's fault" {
+			t.Errorf("%s: %q and %q", status, cases[0].Blame(), cases[1].Blame())
+		}
+	}
+}

@@ -138,7 +138,10 @@ func evalReport(r *engine.Review, version string, faults map[string][]string) []
 	}
 	for _, c := range r.Queue() {
 		if c.Bad() {
-			p.line("### %s\n\n%s\n", c.Title(), c.Fault.String())
+			p.line("### %s\n", c.Title())
+			if c.Fault != nil {
+				p.line("%s\n", c.Fault.String())
+			}
 			list(p, faults[c.Key], len(faults[c.Key]), func(fault string) { p.line("- %s", fault) })
 		}
 	}

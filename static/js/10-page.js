@@ -34,3 +34,13 @@ on("click", "details.overrule > summary", (summary) => setTimeout(() => $("input
 
 // A page that the browser kept for Back would not show what was reviewed or noted since.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+// Home shows a run that was started elsewhere. It waits while it is out of sight or in use.
+async function watchNews(seen) {
+  if (!document.hidden && !$("input:focus, textarea:focus, dialog[open]")) {
+    const response = await fetch("/news").catch(() => null);
+    if (response?.ok && (await response.text()) !== seen) return location.reload();
+  }
+  setTimeout(watchNews, 2000, seen);
+}
+if ($("[data-news]")) setTimeout(watchNews, 2000, $("[data-news]").dataset.news);
