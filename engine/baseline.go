@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"lens/engine/eval"
+	"lens/engine/internal/git"
+	"lens/engine/internal/layout"
 	"lens/engine/run"
 	"lens/engine/skill"
 )
@@ -136,12 +136,10 @@ func (e *Engine) lastOther(ctx context.Context, skillID int64, stored []eval.Rev
 
 // lastOtherInGit serves a fresh clone, as in CI, which has commits but no history.
 func lastOtherInGit(ctx context.Context, s *subject, current string) (*skill.Skill, error) {
-	dir, file := s.dir, "."
-	if s.Kind != eval.KindSkill {
-		dir, file = filepath.Split(s.dir)
-	}
 	// Outside a repository git fails and lists nothing, which the message below covers.
-	commits, _ := exec.CommandContext(ctx, "git", "-C", dir, "log", "-n", maxCommitsBack, "--format=%H", "--", file).Output()
+	path, _ := realPath(s.dir)
+	project, _ := layout.Project(path)
+	commits, _ := git.Run(ctx, project, "log", "-n", maxCommitsBack, "--no-show-signature", "--format=%H", "--", git.Literal(path))
 	for commit := range strings.FieldsSeq(string(commits)) {
 		if content, err := s.atGit(ctx, commit); err == nil && eval.NewRevision(content.Files).Hash != current {
 			return content, nil

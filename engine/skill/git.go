@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/engine/internal/git"
 	"lens/engine/internal/layout"
 )
 
@@ -48,33 +49,19 @@ func ChangedSince(ctx context.Context, dir, ref string) (base string, paths []st
 	if err != nil {
 		return "", nil, err
 	}
-	out, err := git(ctx, at.project, "merge-base", "--end-of-options", ref, "HEAD")
+	out, err := git.Run(ctx, at.project, "merge-base", "--end-of-options", ref, "HEAD")
 	if err != nil {
 		return "", nil, fmt.Errorf("git finds no commit that %s and HEAD share (%w); check the name, or fetch more history if the clone is shallow", ref, err)
 	}
 	base = string(bytes.TrimSpace(out))
-	tracked, errTracked := git(ctx, at.project, "diff", "--name-only", "--no-renames", "-z", base, "--")
-	added, errAdded := git(ctx, at.project, "ls-files", "-z", "--others", "--exclude-standard")
+	tracked, errTracked := git.Run(ctx, at.project, "diff", "--name-only", "--no-renames", "-z", base, "--")
+	added, errAdded := git.Run(ctx, at.project, "ls-files", "-z", "--others", "--exclude-standard")
 	for name := range strings.SplitSeq(string(tracked)+string(added), "\x00") {
 		if name != "" {
 			paths = append(paths, join(at.project, name))
 		}
 	}
 	return base, paths, errors.Join(errTracked, errAdded)
-}
-
-func git(ctx context.Context, dir string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "-c", "core.fsmonitor=false"}, args...)...)
-	// Inside a git hook these name the hook's repository, which need not be the skill's.
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
-		name, _, _ := strings.Cut(v, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	}), "LC_ALL=C")
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		return nil, errors.New(strings.TrimPrefix(string(bytes.TrimSpace(exit.Stderr)), "fatal: "))
-	}
-	return out, err
 }
 
 // ignoredByGit returns paths from the project's top. Without git or a repository nothing is ignored.
@@ -84,7 +71,7 @@ func ignoredByGit(ctx context.Context, at place) (map[string]bool, error) {
 	}
 	dir := join(at.project, at.path)
 	// A skill that is ignored whole, as under an ignored .claude, is still a skill.
-	if _, err := git(ctx, dir, "check-ignore", "--quiet", layout.MainFile(layout.Names(dir))); err == nil {
+	if _, err := git.Run(ctx, at.project, "check-ignore", "--quiet", "./"+path.Join(at.path, layout.MainFile(layout.Names(dir)))); err == nil {
 		return nil, nil
 	}
 	return listIgnored(ctx, at)
@@ -94,14 +81,14 @@ func listIgnored(ctx context.Context, at place) (map[string]bool, error) {
 	if _, err := os.Lstat(join(at.project, ".git")); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	out, err := git(ctx, join(at.project, at.path), "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	out, err := git.Run(ctx, at.project, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", git.Literal(at.path))
 	if errors.Is(err, exec.ErrNotFound) || err != nil && strings.Contains(err.Error(), "not a git repository") {
 		return nil, nil
 	}
 	ignored := map[string]bool{}
 	for name := range strings.SplitSeq(string(out), "\x00") {
 		if name != "" {
-			ignored[path.Join(at.path, name)] = true
+			ignored[path.Clean(name)] = true
 		}
 	}
 	return ignored, err
@@ -124,7 +111,7 @@ var gitModes = map[string]fs.FileMode{"040000": fs.ModeDir, "100644": 0o644, "10
 
 func openCommit(ctx context.Context, project, ref string) (*commit, error) {
 	c := &commit{
-		run:     func(args ...string) ([]byte, error) { return git(ctx, project, args...) },
+		run:     func(args ...string) ([]byte, error) { return git.Run(ctx, project, args...) },
 		objects: map[string]object{".": {mode: fs.ModeDir}},
 		names:   map[string][]string{},
 	}

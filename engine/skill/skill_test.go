@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"lens/engine/eval"
+	"lens/engine/internal/git"
 	"lens/engine/internal/testdir"
 )
 
@@ -124,7 +125,7 @@ func TestGitAndFolderAgree(t *testing.T) {
 	want := []string{"SKILL.md", "refs/style.md", "win.txt", "é b.md"}
 	var hash string
 	for _, args := range [][]string{{"init"}, {"add", "."}, {"-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "first"}} {
-		if _, err := git(t.Context(), root, args...); err != nil {
+		if _, err := git.Run(t.Context(), root, args...); err != nil {
 			t.Fatal(err)
 		}
 		s, err := ReadDir(dir)

@@ -1,0 +1,31 @@
+// Package git asks git about a user's repository.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// Run runs git at the top of a project. It must never run further down: anyone can commit a folder
+// that is laid out as a bare repository, and git would start the programs that its settings name.
+func Run(ctx context.Context, project string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", project, "-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"}, args...)...)
+	// Inside a git hook these name the hook's repository, which need not be the skill's.
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
+		name, _, _ := strings.Cut(v, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
+	}), "LC_ALL=C")
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		return nil, errors.New(strings.TrimPrefix(string(bytes.TrimSpace(exit.Stderr)), "fatal: "))
+	}
+	return out, err
+}
+
+// Literal keeps git from reading a path as a pattern.
+func Literal(path string) string { return ":(literal)" + path }
