@@ -99,7 +99,7 @@ func findRevision(stored []eval.Revision, ref string) (eval.Revision, error) {
 		if len(found) > 1 {
 			var hashes []string
 			for _, r := range found {
-				hashes = append(hashes, r.Hash[:12])
+				hashes = append(hashes, r.Hash[:min(len(r.Hash), 12)])
 			}
 			return eval.Revision{}, fmt.Errorf("%d revisions are called %s; give one by its hash: %s", len(found), ref, strings.Join(hashes, ", "))
 		}

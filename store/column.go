@@ -3,7 +3,6 @@ package store
 import (
 	"database/sql/driver"
 	"encoding/json"
-	"fmt"
 	"time"
 )
 
@@ -18,14 +17,11 @@ func (j jsonOf[T]) Value() (driver.Value, error) {
 }
 
 func (j *jsonOf[T]) Scan(src any) error {
-	text, ok := src.(string)
-	if !ok {
-		return fmt.Errorf("want JSON text, got %T", src)
+	text, _ := src.(string)
+	if text != "null" && json.Unmarshal([]byte(text), &j.V) != nil {
+		return errDamaged
 	}
-	if text == "null" {
-		return nil
-	}
-	return json.Unmarshal([]byte(text), &j.V)
+	return nil
 }
 
 // moment is a column that holds a time. The zero time is 0.

@@ -33,7 +33,7 @@ func (m *marks) Scan(src any) error {
 		id, err := strconv.ParseInt(digits, 10, 64)
 		outcome, known := outcomes[field[0]]
 		if err != nil || !known {
-			return fmt.Errorf("unreadable mark %q", field)
+			return fmt.Errorf("the mark %q: %w", field, errDamaged)
 		}
 		*m = append(*m, eval.Mark{VerdictID: id, Machine: outcome, Flagged: flagged})
 	}

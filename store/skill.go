@@ -87,6 +87,9 @@ func (s *Store) Fill(ctx context.Context, files []eval.File) error {
 		if len(found) == 0 {
 			return fmt.Errorf("content of %s: %w", f.Path, eval.ErrNotFound)
 		}
+		if eval.Hash(found[0]) != f.Hash {
+			return s.explain(errDamaged)
+		}
 		files[i].Data = found[0]
 	}
 	return nil

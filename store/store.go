@@ -133,7 +133,13 @@ func all[Row, T any](ctx context.Context, s *Store, convert func(Row) T, query s
 
 func same[T any](v T) T { return v }
 
+// errDamaged is content that SQLite reads without complaint, but that lens did not write.
+var errDamaged = errors.New("damaged content")
+
 func code(err error) int {
+	if errors.Is(err, errDamaged) {
+		return sqlite3.SQLITE_CORRUPT
+	}
 	if e, ok := errors.AsType[*sqlite.Error](err); ok {
 		return e.Code() & 0xff
 	}

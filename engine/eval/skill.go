@@ -97,6 +97,6 @@ func (r Revision) Name() string {
 	case r.Number > 0:
 		return "v" + strconv.Itoa(r.Number)
 	default:
-		return cmp.Or(r.Label, r.Hash[:8])
+		return cmp.Or(r.Label, r.Hash[:min(len(r.Hash), 8)])
 	}
 }

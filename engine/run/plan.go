@@ -101,9 +101,11 @@ func New(ctx context.Context, h History, spec Spec) (*Plan, error) {
 	if err := p.reuseTrials(ctx, h, own); err != nil {
 		return nil, err
 	}
-	err = p.reuseVerdicts(ctx, h)
+	if err := p.reuseVerdicts(ctx, h); err != nil {
+		return nil, err
+	}
 	p.estimate(p.jobs)
-	return p, err
+	return p, nil
 }
 
 // Unmet says what a case needs that the agent lacks, or returns "".

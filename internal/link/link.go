@@ -21,7 +21,7 @@ func Revision(skillID int64, r eval.Revision) string {
 // Ref names a revision in an address. Labels of imported revisions can repeat, so those go by hash.
 func Ref(r eval.Revision) string {
 	if r.Hash != "" && r.Number == 0 {
-		return r.Hash[:12]
+		return r.Hash[:min(len(r.Hash), 12)]
 	}
 	return r.Name()
 }
