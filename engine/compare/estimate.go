@@ -47,8 +47,9 @@ func measure(samples []sample) effect {
 	}
 	n := float64(e.cases)
 	for _, s := range samples {
-		e.delta += s.delta() / n
+		e.delta += s.delta()
 	}
+	e.delta /= n
 	var thinness float64
 	for _, s := range samples {
 		a, b := float64(len(s.baseline)), float64(len(s.candidate))
