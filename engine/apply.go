@@ -1,20 +1,19 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/natefinch/atomic"
 
 	"lens/engine/eval"
+	"lens/engine/internal/layout"
 	"lens/engine/revise"
 	"lens/engine/skill"
+	"lens/internal/whole"
 )
 
 // Application is a revision about to be written to its skill's folder.
@@ -38,6 +37,10 @@ func (a *Application) Caution() string {
 // SkillAt returns the skill that a name or a folder means, even if the folder only holds it further down.
 func (e *Engine) SkillAt(ctx context.Context, name string) (eval.Skill, error) {
 	known, err := e.FindSkill(ctx, name)
+	// A history can come from someone else, so its word alone does not lead out of the project.
+	if place, _ := e.storedPath(name); err == nil && place != known.Path && !filepath.IsLocal(known.Path) {
+		return known, fmt.Errorf("the history has %s at %s, outside this project; give that path if you mean it", known.Name, e.Dir(known))
+	}
 	if !errors.Is(err, eval.ErrNotFound) {
 		return known, err
 	}
@@ -76,12 +79,8 @@ func (e *Engine) PlanApply(ctx context.Context, known eval.Skill, ref string) (a
 	numberRevision(stored, &a.Working)
 	a.Files = skill.DiffFiles(a.Working.Files, a.Revision.Files)
 	for _, f := range a.Files {
-		// A history can come from someone else.
-		if !filepath.IsLocal(f.Path) || slices.Contains(strings.Split(strings.ToLower(f.Path), "/"), ".git") {
-			return nil, fmt.Errorf("%s holds the file %s, which is no part of a skill", a.Revision.Name(), f.Path)
-		}
-		if _, err := os.Lstat(filepath.Join(a.Dir, f.Path)); f.Added && err == nil {
-			return nil, eval.Problem{Path: filepath.Join(a.Dir, f.Path), Message: "is in the way and cannot be snapshotted, perhaps because git ignores it; move it away first"}
+		if err := a.allows(f); err != nil {
+			return nil, err
 		}
 	}
 	lineage, err := e.Lineage(ctx, known.ID, eval.Revision{}, a.Revision)
@@ -89,6 +88,31 @@ func (e *Engine) PlanApply(ctx context.Context, known eval.Skill, ref string) (a
 		a.Candidate = lineage[0]
 	}
 	return a, err
+}
+
+// allows checks where a change would be written, since a history can come from someone else.
+func (a *Application) allows(change skill.FileDiff) error {
+	if !change.Added && !change.Removed {
+		return nil // the folder has the file, and so reading it has checked the way there
+	}
+	name := filepath.FromSlash(change.Path)
+	foreign := fmt.Errorf("%s holds the file %s, which is no part of a skill", a.Revision.Name(), change.Path)
+	if !filepath.IsLocal(name) || name != filepath.Clean(name) {
+		return foreign
+	}
+	for at := name; at != "."; at = filepath.Dir(at) {
+		path := filepath.Join(a.Dir, at)
+		switch info, err := os.Lstat(path); {
+		case layout.IsLitter(filepath.Base(at)):
+			return foreign
+		case err != nil:
+		case at == name && change.Added:
+			return eval.Problem{Path: path, Message: "is in the way and cannot be snapshotted, perhaps because git ignores it; move it away first"}
+		case at != name && info.Mode()&fs.ModeSymlink != 0:
+			return eval.Problem{Path: path, Message: "is a symbolic link, through which no file is added or removed; put a copy of the folder in its place"}
+		}
+	}
+	return nil
 }
 
 // Apply records the working folder as a revision, so that applying that undoes it, and then writes the files.
@@ -107,7 +131,7 @@ func (e *Engine) Apply(ctx context.Context, a *Application) error {
 	for _, change := range a.Files {
 		f, _ := eval.FindFile(a.Revision.Files, change.Path)
 		if err := writeChange(a.Dir, change, f); err != nil {
-			return fmt.Errorf("cannot write %s: %w; lens apply %s restores the folder", change.Path, err, a.Working.Name())
+			return fmt.Errorf("%w; then give the same command again, or lens apply %s to go back", err, a.Working.Name())
 		}
 	}
 	if a.Revision.Number == 0 {
@@ -118,28 +142,20 @@ func (e *Engine) Apply(ctx context.Context, a *Application) error {
 }
 
 func writeChange(dir string, change skill.FileDiff, f eval.File) error {
-	if !change.Added && !change.Removed {
-		// Replacing a symbolic link would cut it off from the file it stands for.
-		file, err := filepath.EvalSymlinks(filepath.Join(dir, f.Path))
-		if err != nil {
-			return err
-		}
-		return atomic.WriteFile(file, bytes.NewReader(f.Data))
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	if change.Removed {
-		return root.Remove(change.Path)
-	}
-	mode := os.FileMode(0o644)
+	path, mode := filepath.Join(dir, change.Path), fs.FileMode(0o644)
 	if f.Executable {
 		mode = 0o755
 	}
-	if err := root.MkdirAll(filepath.Dir(f.Path), 0o755); err != nil {
+	switch {
+	case change.Removed:
+		return whole.Explain(path, os.Remove(path))
+	case change.Added:
+		return whole.Write(path, f.Data, mode)
+	}
+	// Replacing a symbolic link would cut it off from the file it stands for.
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
 		return err
 	}
-	return root.WriteFile(f.Path, f.Data, mode)
+	return whole.Write(path, f.Data, mode)
 }

@@ -68,7 +68,9 @@ func (c *cast) cli(ctx context.Context, name string) (cli *agent.CLI, err error)
 func (c *cast) byHand() *agent.Manual {
 	if c.manual == nil {
 		dir, _ := filepath.Abs(cmp.Or(c.settings.Dispatch, filepath.Join(c.project, homeFolder, "manual")))
-		c.manual = agent.NewManual(dir, c.grading.Permissions.Hidden)
+		if c.manual = agent.NewManual(dir, c.grading.Permissions.Hidden); c.settings.Dispatch == "" {
+			c.blocked = cmp.Or(c.blocked, checkHomeFolder(c.project))
+		}
 	}
 	return c.manual
 }

@@ -8,12 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/natefinch/atomic"
-
 	"lens/engine/eval"
 	"lens/engine/internal/textfile"
 	"lens/engine/skill"
 	"lens/engine/suite"
+	"lens/internal/whole"
 )
 
 // Edit is a change to one of the user's files, to be shown before it is written.
@@ -62,7 +61,7 @@ func (edit *Edit) Write() error {
 	if bytes.Equal(now, edit.data) {
 		return nil
 	}
-	return atomic.WriteFile(file, bytes.NewReader(edit.data))
+	return whole.Write(file, edit.data, 0o644)
 }
 
 func (edit *Edit) applyTo(content *skill.Skill) []eval.File {

@@ -65,7 +65,7 @@ func FindHome(dir, database string) (Home, error) {
 		project = dir
 	}
 	if database == "" {
-		return Home{project, filepath.Join(project, homeFolder, "lens.db")}, nil
+		return Home{project, filepath.Join(project, homeFolder, "lens.db")}, checkHomeFolder(project)
 	}
 	database, err = filepath.Abs(database)
 	if folder := filepath.Dir(database); filepath.Base(folder) == homeFolder {
@@ -75,6 +75,20 @@ func FindHome(dir, database string) (Home, error) {
 		}
 	}
 	return Home{project, database}, err
+}
+
+// checkHomeFolder refuses symbolic links in a project's .lens. Anyone can commit one, to have lens write where it leads.
+func checkHomeFolder(project string) error {
+	paths := []string{filepath.Join(project, homeFolder)}
+	for _, name := range layout.Names(paths[0]) {
+		paths = append(paths, filepath.Join(paths[0], name))
+	}
+	for _, path := range paths {
+		if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink != 0 {
+			return eval.Problem{Path: path, Message: "is a symbolic link, which lens does not write through; remove it, and name any other place with --db or --dispatch"}
+		}
+	}
+	return nil
 }
 
 // Prepare makes the folder for a new history, which ignores itself in git, and reports whether the history is new.

@@ -101,7 +101,7 @@ func (e *Engine) planSubject(ctx context.Context, p *Plan, c *cast, s *subject, 
 	for _, a := range agents {
 		cases := slices.Clone(picked)
 		for i := range cases {
-			if cases[i].Case, err = c.assignJudges(ctx, cases[i].Case, a.Setup().Model); err != nil {
+			if cases[i].Case, err = c.admit(ctx, cases[i].Case, a.Setup().Model); err != nil {
 				return err
 			}
 		}

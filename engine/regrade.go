@@ -84,7 +84,7 @@ func (e *Engine) todaysCases(ctx context.Context, known eval.Skill, c *cast, fal
 		if unsaved != nil && cases[i].Key() == unsaved.Key() {
 			cases[i] = *unsaved
 		}
-		if cases[i], err = c.assignJudges(ctx, cases[i], fallback); err != nil {
+		if cases[i], err = c.admit(ctx, cases[i], fallback); err != nil {
 			return nil, err
 		}
 	}

@@ -116,11 +116,7 @@ func (s *Settings) runAs(r *eval.Run) {
 
 // otherEndpoint reports whether a stored endpoint is some other place than a base URL leads to.
 func otherEndpoint(stored, baseURL string) bool {
-	if !strings.HasPrefix(stored, "http") {
-		return false
-	}
-	current, err := agent.NewOpenAI(agent.Endpoint{BaseURL: baseURL, Key: "never sent", Model: "any"})
-	return err != nil || current.Setup().Endpoint != stored
+	return strings.HasPrefix(stored, "http") && agent.Endpoint{BaseURL: baseURL}.Address() != stored
 }
 
 // PlanResuming works out what it takes to finish a stopped run. If its cases have changed since, that is

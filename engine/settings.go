@@ -64,6 +64,8 @@ type Settings struct {
 	// These yield to what a suite says.
 	defaultJudge  string
 	defaultRepeat int
+
+	requestSeconds int // for each attempt; 0 leaves it to the agent
 }
 
 // Price is what a model costs, in US dollars for a million tokens.
@@ -82,9 +84,10 @@ const (
 
 // Limits on what can be asked for.
 const (
-	maxRepeat      = 100
-	maxConcurrency = 256
-	maxRetries     = 20
+	maxRepeat         = 100
+	maxConcurrency    = 256
+	maxRetries        = 20
+	maxRequestSeconds = 3600
 )
 
 // DefaultSettings are the settings with no file, environment or flag.
@@ -107,10 +110,11 @@ var setters = map[string]func(s *Settings, value string) error{
 	"judge_base_url":    func(s *Settings, v string) error { s.JudgeBaseURL, s.judgeURLFromFile = v, false; return nil },
 	"temperature":       func(s *Settings, v string) error { return optional(&s.Temperature, v, 2) },
 	"judge_temperature": func(s *Settings, v string) error { return optional(&s.JudgeTemp, v, 2) },
-	"retries":           func(s *Settings, v string) error { return whole(&s.Retries, v, 0, maxRetries) },
+	"retries":           func(s *Settings, v string) error { return wholeNumber(&s.Retries, v, 0, maxRetries) },
+	"request_timeout":   func(s *Settings, v string) error { return wholeNumber(&s.requestSeconds, v, 1, maxRequestSeconds) },
 	"baseline":          setBaseline,
-	"repeat":            func(s *Settings, v string) error { return whole(&s.Repeat, v, 1, maxRepeat) },
-	"concurrency":       func(s *Settings, v string) error { return whole(&s.Concurrency, v, 1, maxConcurrency) },
+	"repeat":            func(s *Settings, v string) error { return wholeNumber(&s.Repeat, v, 1, maxRepeat) },
+	"concurrency":       func(s *Settings, v string) error { return wholeNumber(&s.Concurrency, v, 1, maxConcurrency) },
 	"max_cost": func(s *Settings, v string) error {
 		return optional(&s.MaxCost, strings.TrimPrefix(v, "$"), math.MaxFloat64)
 	},
@@ -149,7 +153,7 @@ func setBaseline(s *Settings, value string) error { //nolint:unparam // it must 
 	return nil
 }
 
-func whole(into *int, value string, least, most int) error {
+func wholeNumber(into *int, value string, least, most int) error {
 	n, err := strconv.ParseFloat(value, 64)
 	if err != nil || n != math.Trunc(n) || n < float64(least) || n > float64(most) {
 		return fmt.Errorf("want a whole number from %d to %d, not %q", least, most, value)

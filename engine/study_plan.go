@@ -192,7 +192,7 @@ func (p *StudyPlan) takeCases(ctx context.Context, around surroundings) (err err
 			p.warn("skipped", fmt.Sprintf("The case %s is left out: it %s.", words.Quote(c.Title()), why))
 			continue
 		}
-		if c.Case, err = l.cast.assignJudges(ctx, c.Case, l.agent.Setup().Model); err != nil {
+		if c.Case, err = l.cast.admit(ctx, c.Case, l.agent.Setup().Model); err != nil {
 			return err
 		}
 		if len(c.Checks) > 0 {

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +14,7 @@ import (
 	"lens/engine"
 	"lens/engine/compare"
 	"lens/engine/export"
+	"lens/internal/whole"
 	"lens/web"
 )
 
@@ -65,10 +66,11 @@ func (a *app) writeForCI(ctx context.Context, e *engine.Engine, name string, r r
 		return a.out.done()
 	}
 	document, err := documents[name](ctx, e, r.reviews, r.reasons)
-	if err == nil {
-		_, err = a.out.file.Write(document)
+	if err != nil {
+		return err
 	}
-	return err
+	a.out.document(document)
+	return a.out.done()
 }
 
 // writeFolder serves a pipeline that wants several reports of one run. It comes last, since a page masks its review.
@@ -76,22 +78,19 @@ func (a *app) writeFolder(ctx context.Context, e *engine.Engine, dir string, r r
 	if dir == "" {
 		return nil
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	for name, kind := range map[string]string{"report.json": formatJSON, "summary.md": formatMarkdown, "junit.xml": formatJUnit} {
-		file, err := os.Create(filepath.Join(dir, name))
-		if err != nil {
+	for _, file := range [][2]string{{"report.json", formatJSON}, {"summary.md", formatMarkdown}, {"junit.xml", formatJUnit}} {
+		var text bytes.Buffer
+		if err := (&app{out: &printer{file: &text}}).writeReport(ctx, e, &format{name: file[1]}, r); err != nil {
 			return err
 		}
-		if err := cmp.Or((&app{out: newPrinter(file)}).writeReport(ctx, e, &format{name: kind}, r), file.Close()); err != nil {
+		if err := whole.Write(filepath.Join(dir, file[0]), text.Bytes(), 0o644); err != nil {
 			return err
 		}
 	}
 	for _, review := range r.reviews {
 		page, _, err := web.Export(ctx, e, review)
 		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, web.ExportName(review.Run)+".html"), page, 0o644)
+			err = whole.Write(filepath.Join(dir, web.ExportName(review.Run)+".html"), page, 0o644)
 		}
 		if err != nil {
 			return err
@@ -148,5 +147,5 @@ func (p *printer) annotation(level, path string, line *int, title, message strin
 			place += fmt.Sprintf("line=%d,", *line)
 		}
 	}
-	p.line("::%s %stitle=%s::%s", level, place, annotationProperty.Replace(title), annotationData.Replace(message))
+	p.write(safe(fmt.Sprintf("::%s %stitle=%s::%s", level, place, annotationProperty.Replace(title), annotationData.Replace(message))) + "\n")
 }

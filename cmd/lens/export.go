@@ -16,6 +16,7 @@ import (
 	"lens/engine"
 	"lens/engine/eval"
 	"lens/engine/export"
+	"lens/internal/whole"
 	"lens/internal/words"
 	"lens/web"
 )
@@ -110,7 +111,11 @@ func (a *app) export(ctx context.Context, e *engine.Engine, args []string, o exp
 	if err != nil {
 		return err
 	}
-	return a.saveTree(cmp.Or(o.out, filepath.Base(review.Run.Skill.Name)+layout.suffix), tree, o.force)
+	dir := cmp.Or(o.out, filepath.Base(review.Run.Skill.Name)+layout.suffix)
+	if info, err := os.Lstat(dir); err == nil && o.out == "" && !info.IsDir() {
+		return eval.Problem{Path: dir, Message: "is a file or a symbolic link; name a folder with --out"}
+	}
+	return a.saveTree(dir, tree, o.force)
 }
 
 func reviewIn(ctx context.Context, e *engine.Engine, args []string) (*engine.Review, error) {
@@ -171,11 +176,13 @@ func taken(path string) error {
 // makeWay checks that a file may be written, and makes its folder.
 func (a *app) makeWay(path string, force bool) error {
 	history, _ := os.Stat(a.store.Path())
-	switch info, err := os.Stat(path); {
+	switch info, err := os.Lstat(path); {
 	case err != nil:
-		return os.MkdirAll(filepath.Dir(path), 0o755)
+		return whole.Explain(path, os.MkdirAll(filepath.Dir(path), 0o755))
 	case info.IsDir():
 		return eval.Problem{Path: path, Message: "is a folder; give --out a file's name"}
+	case !info.Mode().IsRegular():
+		return eval.Problem{Path: path, Message: "is a symbolic link or a device; give --out a file's name, or - for stdout"}
 	case os.SameFile(info, history):
 		return eval.Problem{Path: path, Message: "is the history itself; name another file with --out"}
 	case !force:
@@ -185,15 +192,19 @@ func (a *app) makeWay(path string, force bool) error {
 }
 
 func (a *app) save(o exportOptions, name string, data []byte, remark string) error {
-	if o.out == "-" {
-		_, err := a.out.file.Write(data)
-		return err
+	switch {
+	case o.out == "-" && a.out.terminal:
+		a.out.document(data)
+		return nil
+	case o.out == "-":
+		a.out.write(string(data))
+		return nil
 	}
 	path := cmp.Or(o.out, name)
 	if err := a.makeWay(path, o.force); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, data, 0o644); err != nil {
+	if err := whole.Write(path, data, 0o644); err != nil {
 		return err
 	}
 	a.out.line("Wrote %s%s.", path, remark)
@@ -209,21 +220,22 @@ func (a *app) saveTree(dir string, tree export.Tree, force bool) error {
 	}
 	names := slices.Sorted(maps.Keys(tops))
 	for _, top := range names {
-		path := filepath.Join(dir, top)
-		if _, err := os.Lstat(path); err != nil {
-			continue
-		}
-		if !force {
-			return taken(path)
-		}
-		if err := os.RemoveAll(path); err != nil {
-			return err
+		if _, err := os.Lstat(filepath.Join(dir, top)); err == nil && !force {
+			return taken(filepath.Join(dir, top))
 		}
 	}
+	draft := filepath.Join(dir, whole.DraftName())
+	defer os.RemoveAll(draft)
 	for name, data := range tree {
-		path := filepath.Join(dir, filepath.FromSlash(name))
+		path := filepath.Join(draft, filepath.FromSlash(name))
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o644)); err != nil {
-			return err
+			return whole.Explain(dir, err)
+		}
+	}
+	for _, top := range names {
+		path := filepath.Join(dir, top)
+		if err := cmp.Or(os.RemoveAll(path), os.Rename(filepath.Join(draft, top), path)); err != nil {
+			return whole.Explain(path, err)
 		}
 	}
 	a.out.line("Wrote %s in %s.", strings.Join(names, ", "), dir)

@@ -1,6 +1,14 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"lens/engine"
+	"lens/engine/agent"
+)
 
 func (a *app) gradeCommand() *cobra.Command {
 	var yes, dryRun bool
@@ -43,12 +51,20 @@ No agent is called, the judge is asked only about what changed, and earlier verd
 			return a.dryRun(plan, f)
 		}
 		a.err.plan(plan)
-		if !yes && !plan.Free() && a.interactive() {
-			if err := a.confirm(ctx, "Grade these?"); err != nil {
+		if !yes && !plan.Free() && (a.interactive() || startsUnnamedAgent(cmd, plan)) {
+			if err := a.ask(ctx, "Grade these?", false); err != nil {
 				return err
 			}
 		}
 		return a.execute(ctx, e, plan, f)
 	}
 	return cmd
+}
+
+// startsUnnamedAgent reports whether the judge is a coding agent that only a settings file or the history chose.
+// The program of the agent "command" is always the user's own choice.
+func startsUnnamedAgent(cmd *cobra.Command, plan *engine.Plan) bool {
+	judge := plan.Runs[0].Run.Judge.Endpoint
+	named := cmd.Flag("judge-agent").Changed || os.Getenv("LENS_JUDGE_AGENT") != ""
+	return !named && judge != "command" && slices.Contains(agent.CLIs(), judge)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"strings"
@@ -15,15 +16,17 @@ import (
 
 // printer writes to one stream. Text from users and models cannot send the terminal orders through it.
 type printer struct {
-	file     *os.File
+	file     io.Writer
+	fd       int // for asking a terminal its size
 	terminal bool
 	colour   bool
+	actions  bool  // it may be a log of GitHub's, which takes orders of its own
 	failed   error // the first write that failed
 }
 
 func newPrinter(file *os.File) *printer {
 	terminal := term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
-	return &printer{file: file, terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == ""}
+	return &printer{file: file, fd: int(file.Fd()), terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == "", actions: os.Getenv("GITHUB_ACTIONS") == "true"}
 }
 
 // painted is text that is already safe, and may hold colour codes of our own.
@@ -47,12 +50,17 @@ func (p *printer) paint(s style, text string) painted {
 	return painted(text)
 }
 
+// steers reports whether a character can move a terminal's cursor, or reorder what it shows.
+func steers(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r))
+}
+
 func safe(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t' || r == '\r':
 			return ' '
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+		case steers(r):
 			return utf8.RuneError
 		default:
 			return r
@@ -69,8 +77,37 @@ func (p *printer) line(format string, args ...any) {
 			args[i] = safe(fmt.Sprint(arg))
 		}
 	}
-	_, err := fmt.Fprintln(p.file, strings.TrimRight(fmt.Sprintf(format, args...), " "))
+	p.write(p.defused(strings.TrimRight(fmt.Sprintf(format, args...), " ")) + "\n")
+}
+
+func (p *printer) write(text string) {
+	_, err := io.WriteString(p.file, text)
 	p.failed = cmp.Or(p.failed, err)
+}
+
+// defused parts what GitHub's runner would obey: :: at the start of a line, and ##[ anywhere.
+func (p *printer) defused(line string) string {
+	if !p.actions {
+		return line
+	}
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		line = strings.Replace(line, "::", ": :", 1)
+	}
+	return strings.ReplaceAll(line, "##[", "## [")
+}
+
+// document prints text that is already laid out, such as Markdown.
+func (p *printer) document(text []byte) {
+	var out strings.Builder
+	for line := range strings.Lines(string(text)) {
+		out.WriteString(p.defused(strings.Map(func(r rune) rune {
+			if steers(r) {
+				return utf8.RuneError
+			}
+			return r
+		}, line)))
+	}
+	p.write(out.String())
 }
 
 // block prints text of several lines, each behind the prefix.
@@ -80,11 +117,20 @@ func (p *printer) block(prefix, text string) {
 	}
 }
 
+// json escapes more than JSON needs, which changes no value.
 func (p *printer) json(v any) {
-	encoder := json.NewEncoder(p.file)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	p.failed = cmp.Or(p.failed, encoder.Encode(v))
+	text := strings.ReplaceAll(encoded.String(), "##[", `#\u0023[`)
+	for at := strings.IndexFunc(text, steers); at >= 0; at = strings.IndexFunc(text, steers) {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		p.write(fmt.Sprintf(`%s\u%04x`, text[:at], r))
+		text = text[at+size:]
+	}
+	p.write(text)
 }
 
 // done returns the error of a report that could not be written.

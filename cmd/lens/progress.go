@@ -39,7 +39,7 @@ func (l *progressLine) update(p run.Progress) {
 	filled := cells * p.Done / max(p.Total, 1)
 	text = strings.Repeat("█", filled) + strings.Repeat("░", cells-filled) + " " + text + " · " + runTitle(p.Run)
 	// A line that wraps cannot be redrawn.
-	if columns, _, err := term.GetSize(int(l.file.Fd())); err == nil && columns > 1 {
+	if columns, _, err := term.GetSize(l.fd); err == nil && columns > 1 {
 		text = words.Clip(text, columns-1)
 	}
 	fmt.Fprint(l.file, "\r\x1b[K", safe(text))

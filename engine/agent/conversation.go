@@ -23,6 +23,9 @@ const (
 
 // Answer runs one trial. Its error is a *StopError or ctx.Err().
 func (o *OpenAI) Answer(ctx context.Context, task Task) (Answer, error) {
+	if err := o.Ready(); err != nil {
+		return Answer{}, err
+	}
 	limit := cmp.Or(time.Duration(task.Inputs.TimeoutSeconds)*time.Second, defaultTrialTime)
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

@@ -101,11 +101,12 @@ func TestSettingsFaultsStopAtOnce(t *testing.T) {
 		}
 	}
 	for want, e := range map[string]agent.Endpoint{
-		"--model": {BaseURL: "http://localhost"}, "OPENAI_API_KEY": {Model: "m"}, "http or https": {Model: "m", BaseURL: "localhost:11434"},
+		"--model": {BaseURL: "http://localhost"}, "http or https": {Model: "m", BaseURL: "localhost:11434"},
 	} {
 		_, err := agent.NewOpenAI(e)
 		wantStop(t, err, want)
 	}
+	wantStop(t, open(t, agent.Endpoint{}).Ready(), "OPENAI_API_KEY")
 }
 
 func TestDeadEndpointStopsOnlyIfItNeverAnswered(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/workdir"
+	"lens/internal/whole"
 )
 
 // ManualName is the agent that hands its tasks out.
@@ -107,11 +108,8 @@ func (m *Manual) Answer(_ context.Context, task Task) (Answer, error) {
 	if skill := task.Skill; skill != nil && skill.isFolder() {
 		t.SkillPath = new(filepath.Join(t.Outputs, s.dirOf(skill), "SKILL.md"))
 	}
-	if _, err := os.Stat(t.PromptPath); err != nil {
-		// The prompt is written last, so a folder that has one is whole.
-		if err := cmp.Or(workdir.Write(t.Outputs, s.files), os.WriteFile(t.PromptPath, []byte(t.instructions(s)), 0o600)); err != nil {
-			return Answer{}, &StopError{fmt.Sprintf("cannot write the task: %v; name another folder with --dispatch", err)}
-		}
+	if err := m.handOut(t, s); err != nil {
+		return Answer{}, &StopError{fmt.Sprintf("cannot write the task: %v; name another folder with --dispatch", err)}
 	}
 	answer, err := t.take(s, m.hidden)
 	if err == nil {
@@ -123,12 +121,40 @@ func (m *Manual) Answer(_ context.Context, task Task) (Answer, error) {
 	if m.waiting.Run == 0 {
 		m.waiting.Skill, m.waiting.Run, m.waiting.Dir = t.Skill, at.Run, runDir
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		m.missing = append(m.missing, t.Description)
-	} else {
-		m.missing = append(m.missing, fmt.Sprintf("%s (%v)", t.Description, err))
-	}
+	m.miss(t.Description, err)
 	return Answer{}, ErrWaiting
+}
+
+// miss notes a task with no answer, and why if it has one that cannot be read.
+func (m *Manual) miss(name string, err error) {
+	if !errors.Is(err, fs.ErrNotExist) {
+		name = fmt.Sprintf("%s (%v)", name, err)
+	}
+	m.missing = append(m.missing, name)
+}
+
+// handOut writes a task that is not there yet. The folder may have been committed, so no link in it is followed out of it.
+func (m *Manual) handOut(t manualTask, s *stage) error {
+	if err := os.MkdirAll(m.dir, 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(m.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	outputs, _ := filepath.Rel(m.dir, t.Outputs) // it lies below
+	if err := root.MkdirAll(outputs, 0o700); err != nil {
+		return err
+	}
+	if _, err := os.Lstat(t.PromptPath); err == nil {
+		return nil
+	}
+	// The prompt is written last, so a folder that has one is whole.
+	if err := workdir.Write(t.Outputs, s.files); err != nil {
+		return err
+	}
+	return whole.Write(t.PromptPath, []byte(t.instructions(s)), 0o600)
 }
 
 func (t manualTask) instructions(s *stage) string {
@@ -159,8 +185,8 @@ func (t manualTask) instructions(s *stage) string {
 
 // Ask takes the answer to a question if it is there, and otherwise hands the question out.
 func (m *Manual) Ask(_ context.Context, q Question) (Reply, error) {
-	dir := filepath.Join(m.dir, "judge", eval.Fingerprint(q)[:12])
-	t := judgeTask{filepath.Join(dir, "prompt.md"), filepath.Join(dir, "response.json")}
+	name := "judge/" + eval.Fingerprint(q)[:12]
+	t := judgeTask{filepath.Join(m.dir, name, "prompt.md"), filepath.Join(m.dir, name, "response.json")}
 	text, err := readText(t.Response)
 	if err == nil {
 		return Reply{Text: text}, nil
@@ -168,16 +194,12 @@ func (m *Manual) Ask(_ context.Context, q Question) (Reply, error) {
 	prompt := fmt.Sprintf("%s\nWrite the JSON, and nothing else, to:\n%s\n", q.text(), t.Response)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if err := workdir.Write(dir, []eval.File{{Path: "prompt.md", Data: []byte(prompt)}}); err != nil {
+	if err := workdir.Write(m.dir, []eval.File{{Path: name + "/prompt.md", Data: []byte(prompt)}}); err != nil {
 		return Reply{}, &StopError{fmt.Sprintf("cannot write the judge's task: %v; name another folder with --dispatch", err)}
 	}
 	if !slices.Contains(m.waiting.Judging, t) {
 		m.waiting.Judging = append(m.waiting.Judging, t)
-		if name := "judge/" + filepath.Base(dir); errors.Is(err, fs.ErrNotExist) {
-			m.missing = append(m.missing, name)
-		} else {
-			m.missing = append(m.missing, fmt.Sprintf("%s (%v)", name, err))
-		}
+		m.miss(name, err)
 	}
 	return Reply{}, ErrWaiting
 }

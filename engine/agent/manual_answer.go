@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -54,7 +55,7 @@ func (t manualTask) take(s *stage, hidden []string) (a Answer, err error) {
 	}
 	a.Transcript = append(a.Transcript, eval.Part{Kind: eval.PartReply, Text: reply})
 	a.Receipt = w.receipt(a.CallsRecorded)
-	a.Usage.Tokens, a.Milliseconds = whole(cmp.Or(timing.Tokens, record.Tokens)), whole(cmp.Or(timing.Milliseconds, record.Milliseconds))
+	a.Usage.Tokens, a.Milliseconds = wholeNumber(cmp.Or(timing.Tokens, record.Tokens)), wholeNumber(cmp.Or(timing.Milliseconds, record.Milliseconds))
 	a.Files, a.Deleted, err = workdir.Changes(t.Outputs, s.files, s.isOurs)
 	return a, err
 }
@@ -68,7 +69,7 @@ func plain(value json.RawMessage) string {
 	return string(value)
 }
 
-func whole(n json.Number) *int {
+func wholeNumber(n json.Number) *int {
 	if value, err := n.Float64(); err == nil && value >= 0 && value < 1e15 {
 		return new(int(value))
 	}
@@ -77,6 +78,9 @@ func whole(n json.Number) *int {
 
 // readText takes an empty file for one that is not there yet.
 func readText(path string) (string, error) {
+	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return "", fmt.Errorf("%s is a symbolic link; put the file itself there", filepath.Base(path))
+	}
 	text, err := textfile.Read(path, maxTranscriptBytes)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", filepath.Base(path), err)

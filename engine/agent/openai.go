@@ -35,13 +35,19 @@ type Endpoint struct {
 	MaxOutputTokens int           // for each reply; 0 is 16,384
 }
 
+// Address is the base URL as Setup gives it: in one spelling, and without secrets. It is empty if that is no URL.
+func (e Endpoint) Address() string {
+	address, _ := chat.ParseAddress(e.BaseURL, "")
+	return address.String()
+}
+
 // OpenAI is a model with tools, behind any OpenAI-compatible endpoint. It is an Agent and a Model.
 type OpenAI struct {
 	client      *chat.Client
 	permissions Permissions
 }
 
-// NewOpenAI makes no request. Its error is a *StopError.
+// NewOpenAI makes no request. Its error is a *StopError. A missing key is left for Ready to say, since a dry run can do without it.
 func NewOpenAI(e Endpoint) (*OpenAI, error) {
 	model := strings.TrimSpace(e.Model)
 	if model == "" {
@@ -56,6 +62,14 @@ func NewOpenAI(e Endpoint) (*OpenAI, error) {
 		Timeout:   cmp.Or(e.Timeout, defaultRequestTime),
 		MaxTokens: cmp.Or(e.MaxOutputTokens, defaultOutputTokens),
 	})}, nil
+}
+
+// Ready says, as a *StopError, what keeps it from making requests.
+func (o *OpenAI) Ready() error {
+	if o.client.Address.LacksKey() {
+		return &StopError{"OpenAI's endpoint needs a key; set OPENAI_API_KEY, or name another endpoint with --base-url"}
+	}
+	return nil
 }
 
 // Setup names the endpoint without its credentials or query.
@@ -93,10 +107,18 @@ func (o *OpenAI) Permitted() string {
 }
 
 // Ping finds out, for free, whether the endpoint answers and takes the key.
-func (o *OpenAI) Ping(ctx context.Context) error { return o.client.Address.Ping(ctx) }
+func (o *OpenAI) Ping(ctx context.Context) error {
+	if err := o.Ready(); err != nil {
+		return err
+	}
+	return o.client.Address.Ping(ctx)
+}
 
 // Ask puts one question to the model.
 func (o *OpenAI) Ask(ctx context.Context, q Question) (Reply, error) {
+	if err := o.Ready(); err != nil {
+		return Reply{}, err
+	}
 	reply, err := o.client.Complete(ctx, chat.Request{
 		Messages: []chat.Message{chat.System(q.System), chat.User(q.User)},
 		Schema:   q.Schema,

@@ -10,17 +10,15 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/natefinch/atomic"
-
 	"lens/engine/eval"
 	"lens/engine/internal/textfile"
 	"lens/engine/skill"
+	"lens/internal/whole"
 	"lens/internal/words"
 )
 
@@ -106,15 +104,10 @@ func (r *Report) WriteBaseline() error {
 	encoder := json.NewEncoder(&out)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	path := r.BaselinePath()
-	err := errors.Join(encoder.Encode(now), os.MkdirAll(filepath.Dir(path), 0o755))
-	if err == nil {
-		err = errors.Join(atomic.WriteFile(path, &out), os.Chmod(path, 0o644))
+	if err := encoder.Encode(now); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("cannot write the baseline: %w", err)
-	}
-	return nil
+	return whole.Write(r.BaselinePath(), out.Bytes(), 0o644)
 }
 
 func readBaseline(path string) (b baseline, err error) {

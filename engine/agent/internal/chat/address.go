@@ -43,8 +43,6 @@ func ParseAddress(baseURL, key string) (Address, error) {
 	case key != "":
 		a.authorization = cmp.Or(a.authorization, "Bearer "+key)
 		a.hide(key)
-	case a.isOpenAI():
-		return Address{}, errors.New("OpenAI's endpoint needs a key; set OPENAI_API_KEY, or name another endpoint with --base-url")
 	}
 	for name, values := range a.query {
 		if name != "api-version" { // Azure's is a date, which a reply may well hold
@@ -64,6 +62,9 @@ func (a *Address) hide(secrets ...string) {
 
 // String holds no secret.
 func (a Address) String() string { return a.base.String() }
+
+// LacksKey is true for OpenAI's own endpoint with no key. Any other may need none.
+func (a Address) LacksKey() bool { return a.isOpenAI() && a.authorization == "" }
 
 func (a Address) isOpenAI() bool { return a.base.Hostname() == openAIHost }
 

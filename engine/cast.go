@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
+	"time"
 
 	"lens/engine/agent"
 	"lens/engine/eval"
-	"lens/engine/internal/price"
 	"lens/engine/run"
 )
 
@@ -27,12 +24,13 @@ type cast struct {
 	project string
 	clis    map[string]*agent.CLI
 	manual  *agent.Manual
+	keyless map[string]bool // input files that hold no key, by their hashes
 }
 
 func (e *Engine) newCast(s *Settings) *cast {
 	allowed := agent.Permissions{Code: s.AllowCode, Unconfined: s.Unconfined, Hidden: []string{e.Project}}
 	return &cast{
-		settings: s, project: e.Project, clis: map[string]*agent.CLI{}, blocked: allowed.Ready(),
+		settings: s, project: e.Project, clis: map[string]*agent.CLI{}, keyless: map[string]bool{}, blocked: allowed.Ready(),
 		grading: run.Grading{Judges: map[string]agent.Model{}, Price: s.pricer(), Permissions: allowed},
 	}
 }
@@ -60,9 +58,12 @@ func (c *cast) agent(ctx context.Context, model string) (agent.Agent, error) {
 	return cli.WithModel(model), nil
 }
 
-// assignJudges returns the case with a judge named in each rubric: the one asked for, else the suite's,
-// else the settings file's, else the fallback.
-func (c *cast) assignJudges(ctx context.Context, in eval.Case, fallback string) (_ eval.Case, err error) {
+// admit returns a case that may be sent, with a judge named in each rubric: the one asked for, else the
+// suite's, else the settings file's, else the fallback.
+func (c *cast) admit(ctx context.Context, in eval.Case, fallback string) (_ eval.Case, err error) {
+	if err := c.refuseKeysIn(in); err != nil {
+		return in, err
+	}
 	in.Checks = slices.Clone(in.Checks)
 	for i, check := range in.Checks {
 		if check.Rubric == nil {
@@ -105,67 +106,13 @@ func (c *cast) addJudge(ctx context.Context, model string) error {
 }
 
 func (c *cast) connect(endpoint agent.Endpoint) (*agent.OpenAI, error) {
-	endpoint.Retries = c.settings.Retries
+	endpoint.Retries, endpoint.Timeout = c.settings.Retries, time.Duration(c.settings.requestSeconds)*time.Second
 	model, err := agent.NewOpenAI(endpoint)
-	if err != nil && endpoint.Key == "" {
-		c.blocked, endpoint.Key = err, "never sent"
-		return agent.NewOpenAI(endpoint)
+	if err != nil {
+		return nil, err
 	}
-	return model, err
-}
-
-func withholds(url string, fromFile bool) bool {
-	return fromFile && !strings.HasPrefix(url, "https://api.openai.com/")
-}
-
-func (s *Settings) keyFor(url string, fromFile bool) string {
-	if withholds(url, fromFile) {
-		return ""
-	}
-	return s.key
-}
-
-// keyNotice says why a key that is set will not be sent, or returns "".
-func (s *Settings) keyNotice() string {
-	flag := "--base-url"
-	switch {
-	case s.Agent != openAIAgent && s.judgeAgent() != openAIAgent:
-		return ""
-	case s.key != "" && withholds(s.BaseURL, s.urlFromFile):
-	case s.key+s.judgeKey != "" && withholds(s.JudgeBaseURL, s.judgeURLFromFile):
-		flag = "--judge-base-url"
-	default:
-		return ""
-	}
-	return fmt.Sprintf("Your key is not sent to an endpoint that only %s names. To send it, give that endpoint with %s.", filepath.Base(s.File), flag)
-}
-
-// pricer looks each model up once, since it is asked about every trial.
-func (s *Settings) pricer() func(endpoint, model string, usage eval.Usage) *float64 {
-	var rates sync.Map
-	return func(endpoint, model string, usage eval.Usage) *float64 {
-		rate, ok := rates.Load([2]string{endpoint, model})
-		if !ok {
-			rate = s.rate(endpoint, model)
-			rates.Store([2]string{endpoint, model}, rate)
-		}
-		if rate := rate.(*price.Rate); rate != nil {
-			return rate.Cost(usage)
-		}
-		return nil
-	}
-}
-
-func (s *Settings) rate(endpoint, model string) *price.Rate {
-	for name, p := range s.Prices {
-		if strings.EqualFold(name, model) {
-			return &price.Rate{Input: p.Input, CachedInput: *cmp.Or(p.CachedInput, &p.Input), Output: p.Output}
-		}
-	}
-	if rate, ok := price.Lookup(endpoint, model); ok {
-		return &rate
-	}
-	return nil
+	c.blocked = cmp.Or(model.Ready(), c.blocked)
+	return model, nil
 }
 
 // noModel picks nothing for the user, since a model costs money. It lists what would work here.
