@@ -72,8 +72,8 @@ func (p CasePage) editAddress() string {
 
 func (p CasePage) sideName(s *Side) string {
 	name := compare.ArmWords(p.run(), s.Arm)
-	if p.pair() && p.Sides[0].Arm.Name == p.Sides[1].Arm.Name {
-		name += ", repeat " + strconv.Itoa(s.Trial.Repeat)
+	if p.oneArm() {
+		name += " (repeat " + strconv.Itoa(s.Trial.Repeat) + ")"
 	}
 	return name
 }
@@ -88,12 +88,14 @@ func (p CasePage) repeats() []int {
 }
 
 func (p CasePage) showsRepeat(n int) bool {
-	sides := p.Sides
-	if p.run().Arm(eval.Baseline) == nil && p.pair() {
-		sides = sides[1:] // the other is only there to be set against it
+	if p.oneArm() {
+		return p.Sides[0].Trial.Repeat == n || p.Sides[1].Trial.Repeat == n
 	}
-	return !slices.ContainsFunc(sides, func(s *Side) bool { return s.Trial != nil && s.Trial.Repeat != n })
+	return !slices.ContainsFunc(p.Sides, func(s *Side) bool { return s.Trial != nil && s.Trial.Repeat != n })
 }
+
+// oneArm reports whether the two trials are repeats of the same arm.
+func (p CasePage) oneArm() bool { return p.pair() && p.Sides[0].Arm.Name == p.Sides[1].Arm.Name }
 
 func (p CasePage) receipt() compare.Receipt {
 	var results []eval.Result

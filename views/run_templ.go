@@ -185,7 +185,7 @@ func Run(p RunPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if prev := r.Previous; prev != nil && (prev.Comparison.Cases > 0 || r.Run.Source == nil) {
+			if prev := r.Previous; prev != nil && !r.SameBaseline(&prev.Summary) && (prev.Comparison.Cases > 0 || r.Run.Source == nil) {
 				{
 					templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 					templ_7745c5c3_Buffer := templ.GetBuffer()

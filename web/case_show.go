@@ -101,12 +101,18 @@ type column struct {
 func columnsOf(run *eval.Run, c *compare.Case, repeat int) []column {
 	left, right := column{"left", run.Arm(eval.Baseline), repeat}, column{"right", run.Arm(eval.Candidate), repeat}
 	results := c.Candidate.Results
-	if shown := slices.IndexFunc(results, func(r eval.Result) bool { return r.Repeat == repeat }); left.arm == nil && shown >= 0 && len(results) > 1 {
-		other := slices.IndexFunc(results, func(r eval.Result) bool { return r.Status() != results[shown].Status() })
-		if other < 0 {
-			other = (shown + 1) % len(results)
-		}
-		left.arm, left.repeat = right.arm, results[other].Repeat
+	shown := slices.IndexFunc(results, func(r eval.Result) bool { return r.Repeat == repeat })
+	if left.arm != nil || shown < 0 || len(results) < 2 {
+		return []column{left, right}
+	}
+	left.arm = right.arm
+	switch other := slices.IndexFunc(results, func(r eval.Result) bool { return r.Status() != results[shown].Status() }); {
+	case other >= 0:
+		left.repeat = results[other].Repeat
+	case shown > 0:
+		left.repeat = results[shown-1].Repeat
+	default:
+		right.repeat = results[1].Repeat
 	}
 	return []column{left, right}
 }

@@ -247,7 +247,7 @@ func TestHomeFollowsARunAndOneArmIsReadInPairs(t *testing.T) {
 	must[*engine.Outcome](t)(e.Execute(t.Context(), must[*engine.Plan](t)(e.Plan(t.Context(), e.Project, settings)), nil))
 	b.Follow(".home a", "1 case to read")
 
-	b.See(".checks thead", "v1, repeat 1 v1, repeat 3")
+	b.See(".checks thead", "v1 (repeat 1) v1 (repeat 3)")
 	b.See(".reply:first-child mark", "hello")
 	b.See("[aria-label=Repeats] [aria-current]", "3")
 
@@ -255,4 +255,16 @@ func TestHomeFollowsARunAndOneArmIsReadInPairs(t *testing.T) {
 	b.Eval(`getSelection().selectAllChildren(document.querySelector(".reply:last-child .prose"))`)
 	b.Type("n")
 	b.Until(`document.querySelector(".note blockquote")?.innerText === "Go away now.\nWhy\nI am busy today."`)
+}
+
+func TestAVerdictAgainstTheLastRevisionIsGivenOnce(t *testing.T) {
+	d, dashboard := startDemo(t)
+	settings := d.Settings
+	settings.Baseline = "v2"
+	must[*engine.Outcome](t)(d.Engine.Execute(t.Context(), must[*engine.Plan](t)(d.Engine.Plan(t.Context(), d.SkillDir, settings)), nil))
+	for path, want := range map[string]bool{"/runs/3": true, "/runs/4": false, "/": false} {
+		if page := ask(dashboard, "GET", "http://localhost"+path, "").Body.String(); strings.Contains(page, "Against v2, could be noise") != want {
+			t.Errorf("%s: want a line of its own for v2: %t", path, want)
+		}
+	}
 }

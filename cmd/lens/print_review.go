@@ -19,21 +19,18 @@ var verdictStyles = map[compare.Verdict]style{compare.Better: green, compare.Wor
 // review prints a run: the verdict, its price, the warnings, and then the cases, worst first.
 func (p *printer) review(r *engine.Review, everyCase bool) {
 	p.line("%s  %s", p.paint(bold, reviewTitle(r)), p.paint(dim, runFacts(r.Run)))
-	if prev := r.Previous; prev != nil && (r.Comparison == nil || prev.Comparison.Baseline != r.Comparison.Baseline) {
-		p.line("")
+	p.line("")
+	if prev := r.Previous; prev != nil && !r.SameBaseline(&prev.Summary) {
 		p.line("%s", p.paint(dim, "Against "+prev.Comparison.Baseline+", from stored trials"))
 		p.verdict(prev.Run, &prev.Summary)
 		if prev.WorstTitle != "" {
 			p.line("  Worst regression: %s", words.Quote(prev.WorstTitle))
 		}
 		p.warnings(prev.Run.Warnings)
+		p.line("")
 		if r.Comparison != nil {
-			p.line("")
 			p.line("%s", p.paint(dim, "Against "+compare.ArmWords(r.Run, *r.Run.Arm(eval.Baseline))))
 		}
-	}
-	if r.Previous == nil || r.Comparison == nil || r.Previous.Comparison.Baseline == r.Comparison.Baseline {
-		p.line("")
 	}
 	p.verdict(r.Run, &r.Summary)
 	if r.Invocation != nil {

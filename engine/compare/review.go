@@ -42,6 +42,11 @@ func (s *Summary) Arm(role eval.Role) *Arm {
 	return nil
 }
 
+// SameBaseline reports whether both compare with one revision, so that the one would only repeat the other.
+func (s *Summary) SameBaseline(other *Summary) bool {
+	return s.Comparison != nil && other.Comparison != nil && s.Comparison.Baseline == other.Comparison.Baseline
+}
+
 // Comparison is the candidate against the baseline, on the cases graded in both.
 type Comparison struct {
 	Candidate      string // the revisions' names

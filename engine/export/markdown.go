@@ -87,7 +87,7 @@ func (p *page) review(review *engine.Review, change *Change) {
 	if c := r.Comparison; c != nil && c.Verdict != compare.Incomplete {
 		p.line("%s. %s\n", strings.TrimSuffix(c.Scores()+": "+r.Moves(), ": "), c.Advice())
 	}
-	if prev := review.Previous; prev != nil && (r.Comparison == nil || prev.Comparison.Baseline != r.Comparison.Baseline) {
+	if prev := review.Previous; prev != nil && !r.SameBaseline(&prev.Summary) {
 		p.line("Against %s, from stored trials: **%s**. %s\n", prev.Comparison.Baseline, prev.Comparison.Headline(), prev.Moves())
 		if prev.WorstTitle != "" {
 			p.line("Worst regression: %s.\n", words.Quote(prev.WorstTitle))
