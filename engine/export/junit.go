@@ -41,7 +41,8 @@ type junitMessage struct {
 }
 
 func (n *junitCounts) count(c junitCase) {
-	switch n.Tests++; {
+	n.Tests++
+	switch {
 	case c.Failure != nil:
 		n.Failures++
 	case c.Error != nil:

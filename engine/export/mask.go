@@ -3,9 +3,11 @@ package export
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -67,7 +69,8 @@ func (m *Masker) Text(text string) string {
 		hide(shape, m.keys)
 	}
 	hide(namedKey, m.keys)
-	if hide(homeFolder, m.homes); m.home != nil {
+	hide(homeFolder, m.homes)
+	if m.home != nil {
 		hide(m.home, m.homes)
 	}
 	if masked == nil {
@@ -107,19 +110,12 @@ func (m *Masker) walk(v reflect.Value) {
 
 // Count says how much was masked, as in "2 keys and 1 home folder".
 func (m *Masker) Count() string {
-	count := func(seen map[string]bool, noun string) string {
-		n := 0
-		for found := range seen {
-			// A quotation may have cut one short.
-			cut := false
-			for other := range seen {
-				cut = cut || noun == "key" && other != found && strings.HasPrefix(other, found)
-			}
-			if !cut {
-				n++
-			}
+	// A quotation may have cut a key short. In order, such a stump comes just before the whole.
+	keys, whole := slices.Sorted(maps.Keys(m.keys)), 0
+	for i, key := range keys {
+		if i+1 == len(keys) || !strings.HasPrefix(keys[i+1], key) {
+			whole++
 		}
-		return words.Count(n, noun)
 	}
-	return count(m.keys, "key") + " and " + count(m.homes, "home folder")
+	return words.Count(whole, "key") + " and " + words.Count(len(m.homes), "home folder")
 }

@@ -3,8 +3,6 @@ package export
 import (
 	"context"
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,41 +10,6 @@ import (
 	"lens/engine/compare"
 	"lens/engine/eval"
 )
-
-type stats struct {
-	Mean   float64 `json:"mean"`
-	Stddev float64 `json:"stddev"`
-	Min    float64 `json:"min"`
-	Max    float64 `json:"max"`
-	N      int     `json:"n"`
-}
-
-// statsOf is nil for no values. The variance is divided by their number less spare, where the tools differ.
-func statsOf(values []float64, scale float64, spare int) *stats {
-	if len(values) == 0 {
-		return nil
-	}
-	var mean, squares float64
-	for _, v := range values {
-		mean += v / float64(len(values))
-	}
-	for _, v := range values {
-		squares += (v - mean) * (v - mean)
-	}
-	round := func(v float64) float64 { return math.Round(v*scale*1e4) / 1e4 }
-	return &stats{round(mean), round(math.Sqrt(squares / float64(max(len(values)-spare, 1)))), round(slices.Min(values)), round(slices.Max(values)), len(values)}
-}
-
-// deltas subtracts one arm's means from another's, where both are known.
-func deltas(from, less map[string]*stats) map[string]float64 {
-	found := map[string]float64{}
-	for name, a := range from {
-		if b := less[name]; a != nil && b != nil {
-			found[name] = math.Round((a.Mean-b.Mean)*1e4) / 1e4
-		}
-	}
-	return found
-}
 
 type creatorRun struct {
 	EvalID        any    `json:"eval_id"`
@@ -77,9 +40,7 @@ func SkillCreator(ctx context.Context, e *engine.Engine, r *engine.Review) (Tree
 	it, err := newIteration(ctx, e, r, func(it *iteration, dir string, c *compare.Case, t *engine.Trial) {
 		run := creatorRun{EvalID: evalID(it.names[c.Key]), EvalName: c.Title(), Configuration: t.Arm, RunNumber: t.Repeat}
 		run.Expectations, run.Result.tally = itemsOf(c, t)
-		if run.Result.Tokens = t.Usage.Tokens; t.Milliseconds != nil {
-			run.Result.Seconds = new(float64(*t.Milliseconds) / 1000)
-		}
+		run.Result.Tokens, run.Result.Seconds = t.Usage.Tokens, seconds(t.Milliseconds)
 		runs = append(runs, run)
 		it.json(dir+"grading.json", struct {
 			Expectations []item `json:"expectations"`

@@ -90,10 +90,7 @@ func (t Tree) version(ctx context.Context, e *engine.Engine, dir string, r *engi
 	run, names := r.Run, caseNames(r)
 	trials, faults := []evalTrial{}, map[string][]string{}
 	err := eachTrial(ctx, e, r, func(c *compare.Case, trial *engine.Trial) error {
-		s := evalStep{Step: step, Output: trial.Transcript.Output(), Tools: []string{}, Tokens: trial.Usage.Tokens}
-		if trial.Milliseconds != nil {
-			s.Seconds = new(float64(*trial.Milliseconds) / 1000)
-		}
+		s := evalStep{Step: step, Output: trial.Transcript.Output(), Tools: []string{}, Tokens: trial.Usage.Tokens, Seconds: seconds(trial.Milliseconds)}
 		for _, call := range invocations(trial.Transcript) {
 			s.Tools = append(s.Tools, call.Name)
 		}

@@ -2,7 +2,6 @@ package export
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -10,49 +9,6 @@ import (
 	"lens/engine/compare"
 	"lens/engine/eval"
 )
-
-// members is a JSON object that keeps its order, by which these tools tell the arms apart.
-type members []member
-
-type member struct {
-	name  string
-	value any
-}
-
-func (m members) MarshalJSON() ([]byte, error) {
-	out := []byte("{")
-	for i, field := range m {
-		pair, err := json.Marshal(map[string]any{field.name: field.value})
-		if err != nil {
-			return nil, err
-		}
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(out, pair[1:len(pair)-1]...)
-	}
-	return append(out, '}'), nil
-}
-
-type invocation struct {
-	Name    string  `json:"name"`
-	Ordinal int     `json:"ordinal"`
-	Args    string  `json:"args"`
-	Result  *string `json:"result"`
-}
-
-func invocations(transcript eval.Transcript) []invocation {
-	calls, byID := []invocation{}, map[string]int{}
-	for _, part := range transcript {
-		if part.Kind == eval.PartCall {
-			byID[part.CallID] = len(calls)
-			calls = append(calls, invocation{Name: part.Tool, Ordinal: len(calls), Args: part.Text})
-		} else if i, ok := byID[part.CallID]; ok && part.Kind == eval.PartResult {
-			calls[i].Result = &part.Text
-		}
-	}
-	return calls
-}
 
 type condition struct {
 	Name      string  `json:"name"`

@@ -1,13 +1,9 @@
 package export
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"path"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -16,27 +12,6 @@ import (
 	"lens/engine/compare"
 	"lens/engine/eval"
 )
-
-// Tree is files to write, by their paths with slashes.
-type Tree map[string][]byte
-
-func (t Tree) json(name string, v any) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // only types of this package, all of which JSON can hold
-	t[name] = out.Bytes()
-}
-
-func (t Tree) files(dir string, files []eval.File) {
-	for _, f := range files {
-		// A merged history may name any path.
-		if filepath.IsLocal(f.Path) {
-			t[path.Join(dir, f.Path)] = f.Data
-		}
-	}
-}
 
 // item is a check's verdict. One that is neither a pass nor a fail has only its status.
 type item struct {
@@ -96,7 +71,8 @@ func caseNames(r *engine.Review) map[string]string {
 		uses[slug(c)]++
 	}
 	for _, c := range r.Cases {
-		if names[c.Key] = slug(c); uses[slug(c)] > 1 {
+		names[c.Key] = slug(c)
+		if uses[slug(c)] > 1 {
 			names[c.Key] = c.Key
 		}
 	}
@@ -175,9 +151,8 @@ func newIteration(ctx context.Context, e *engine.Engine, r *engine.Review, write
 			return err
 		}
 		dir, m := it.dir+runFolder(it.names[c.Key], t.Result)+"/", it.arms[t.Arm]
-		var seconds *float64
 		if t.Milliseconds != nil {
-			seconds, m.milliseconds = new(float64(*t.Milliseconds)/1000), append(m.milliseconds, float64(*t.Milliseconds))
+			m.milliseconds = append(m.milliseconds, float64(*t.Milliseconds))
 		}
 		if t.Usage.Tokens != nil {
 			m.tokens = append(m.tokens, float64(*t.Usage.Tokens))
@@ -190,7 +165,7 @@ func newIteration(ctx context.Context, e *engine.Engine, r *engine.Review, write
 			Milliseconds *int     `json:"duration_ms"`
 			Seconds      *float64 `json:"total_duration_seconds,omitempty"`
 			Cost         *float64 `json:"total_cost_usd,omitempty"`
-		}{t.Usage.Tokens, t.Milliseconds, seconds, t.Usage.CostUSD})
+		}{t.Usage.Tokens, t.Milliseconds, seconds(t.Milliseconds), t.Usage.CostUSD})
 		outputs := dir + "outputs"
 		for _, reserved := range []string{"response.md", "transcript.md", "timing.json"} {
 			if _, taken := eval.FindFile(t.Files, reserved); taken {
@@ -204,6 +179,13 @@ func newIteration(ctx context.Context, e *engine.Engine, r *engine.Review, write
 	})
 }
 
+func seconds(milliseconds *int) *float64 {
+	if milliseconds == nil {
+		return nil
+	}
+	return new(float64(*milliseconds) / 1000)
+}
+
 // doubts are the warnings that must travel with the numbers.
 func doubts(r *engine.Review) []string {
 	list := []string{}
@@ -214,4 +196,24 @@ func doubts(r *engine.Review) []string {
 		list = append(list, w.Message)
 	}
 	return list
+}
+
+type invocation struct {
+	Name    string  `json:"name"`
+	Ordinal int     `json:"ordinal"`
+	Args    string  `json:"args"`
+	Result  *string `json:"result"`
+}
+
+func invocations(transcript eval.Transcript) []invocation {
+	calls, byID := []invocation{}, map[string]int{}
+	for _, part := range transcript {
+		if part.Kind == eval.PartCall {
+			byID[part.CallID] = len(calls)
+			calls = append(calls, invocation{Name: part.Tool, Ordinal: len(calls), Args: part.Text})
+		} else if i, ok := byID[part.CallID]; ok && part.Kind == eval.PartResult {
+			calls[i].Result = &part.Text
+		}
+	}
+	return calls
 }

@@ -41,7 +41,8 @@ func OfStudy(ctx context.Context, e *engine.Engine, s *engine.Study) (*Study, er
 		if err != nil {
 			return nil, err
 		}
-		if out.Runs = append(out.Runs, run); c.Outcome == revise.Accepted {
+		out.Runs = append(out.Runs, run)
+		if c.Outcome == revise.Accepted {
 			out.Accepted = &c.Name
 		}
 	}
