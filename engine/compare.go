@@ -12,7 +12,11 @@ import (
 // Compare sets revision b against revision a, on the trials that the history already holds. With a
 // run's id as asOf, it uses only that run and those before it.
 func (e *Engine) Compare(ctx context.Context, skillID int64, a, b string, asOf int64) (*Review, error) {
-	stored, err := e.History.Revisions(ctx, skillID)
+	s, err := e.story(ctx, skillID)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := e.revisions(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -27,12 +31,9 @@ func (e *Engine) Compare(ctx context.Context, skillID int64, a, b string, asOf i
 	if baseline.Hash == candidate.Hash {
 		return nil, missing("both sides are %s; name two different revisions", candidate.Name())
 	}
-	runs, err := e.Runs(ctx, skillID)
-	if err != nil {
-		return nil, err
-	}
+	runs := s.runs
 	if asOf != 0 {
-		at := slices.IndexFunc(runs, func(r *eval.Run) bool { return r.ID == asOf })
+		at := s.position(asOf)
 		if at < 0 {
 			return nil, missing("this skill has no run %d", asOf)
 		}
@@ -42,12 +43,18 @@ func (e *Engine) Compare(ctx context.Context, skillID int64, a, b string, asOf i
 	if err != nil {
 		return nil, err
 	}
-	across, err := e.across(ctx, before, after)
+	review, err := remember(e, fmt.Sprintf("comparison %d %s %s %d", skillID, baseline.Hash, candidate.Hash, asOf), runsOf(before, after), func() (*compare.Review, error) {
+		across, err := e.across(ctx, before, after)
+		if err != nil {
+			return nil, err
+		}
+		across.AsOf = asOf
+		return compare.Of(across), nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	across.AsOf = asOf
-	return &Review{Review: compare.Of(across)}, nil
+	return &Review{Review: review}, nil
 }
 
 // Gate applies the settings' gate to a review.
@@ -55,22 +62,31 @@ func Gate(review *Review, settings Settings) []compare.Reason {
 	return review.Gate(settings.rules(review.Run.Skill))
 }
 
-func (e *Engine) across(ctx context.Context, before, after compare.Record) (*eval.Run, error) {
-	for _, record := range []compare.Record{before, after} {
+// across loads each run once, but for those that the caller already has.
+func (e *Engine) across(ctx context.Context, before, after compare.Record, have ...*eval.Run) (_ *eval.Run, err error) {
+	loaded := map[int64]*eval.Run{}
+	for _, r := range have {
+		loaded[r.ID] = r
+	}
+	for _, record := range []compare.Record{after, before} {
 		for i, arm := range record.Arms {
-			if arm.Run.Cases != nil {
-				continue
+			if loaded[arm.Run.ID] == nil {
+				if loaded[arm.Run.ID], err = e.withCases(ctx, arm.Run); err != nil {
+					return nil, err
+				}
 			}
-			// A copy, so that a long list of runs does not come to hold all their cases.
-			loaded := *arm.Run
-			var err error
-			if loaded.Cases, err = e.History.Cases(ctx, loaded.ID); err != nil {
-				return nil, err
-			}
-			record.Arms[i].Run = &loaded
+			record.Arms[i].Run = loaded[arm.Run.ID]
 		}
 	}
 	return compare.Across(before, after), nil
+}
+
+func runsOf(before, after compare.Record) []*eval.Run {
+	var runs []*eval.Run
+	for _, arm := range slices.Concat(before.Arms, after.Arms) {
+		runs = append(runs, arm.Run)
+	}
+	return runs
 }
 
 // records picks the runs that stand for each revision: the newest, under a setup that both have

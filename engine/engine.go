@@ -19,6 +19,7 @@ type History interface {
 	StudyHistory
 
 	Skills(ctx context.Context) ([]eval.Skill, error)
+	Edition(ctx context.Context, skillID int64) (int64, error)
 	PutSkill(ctx context.Context, skill *eval.Skill) error
 	Revisions(ctx context.Context, skillID int64) ([]eval.Revision, error)
 	PutRevision(ctx context.Context, skillID int64, r *eval.Revision) error
@@ -36,6 +37,8 @@ type History interface {
 	RunFrom(ctx context.Context, origin string) (*eval.Run, error)
 	Import(ctx context.Context, in eval.Import) error
 	SetSource(ctx context.Context, runID int64, source *eval.Source) error
+	Scan(ctx context.Context, root string) ([]byte, error)
+	PutScan(ctx context.Context, root string, body []byte) error
 }
 
 // Engine works on one history.
@@ -43,6 +46,8 @@ type Engine struct {
 	History History
 	// Project is the folder that skills' paths are relative to, so that it can be moved or cloned.
 	Project string
+
+	memory *memory // nil unless it came from WithMemory
 }
 
 // Home is where a history is kept.

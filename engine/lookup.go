@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"lens/engine/eval"
@@ -68,10 +69,23 @@ func (e *Engine) Skill(ctx context.Context, id int64) (eval.Skill, error) {
 	return eval.Skill{}, cmp.Or(err, missing("there is no skill %d in this history", id))
 }
 
+// Revisions lists a skill's revisions in the order they were first seen. Their files lack Data.
+func (e *Engine) Revisions(ctx context.Context, skillID int64) ([]eval.Revision, error) {
+	s, err := e.story(ctx, skillID)
+	if err != nil {
+		return nil, err
+	}
+	return e.revisions(ctx, s)
+}
+
+func (e *Engine) revisions(ctx context.Context, s *story) ([]eval.Revision, error) {
+	return derive(s, "revisions", func() ([]eval.Revision, error) { return e.History.Revisions(ctx, s.skillID) })
+}
+
 // Revision returns a skill's revision by its vN, its label or the start of its hash, with its files'
 // content. "none" is the zero revision.
 func (e *Engine) Revision(ctx context.Context, skillID int64, ref string) (eval.Revision, error) {
-	stored, err := e.History.Revisions(ctx, skillID)
+	stored, err := e.Revisions(ctx, skillID)
 	if err != nil {
 		return eval.Revision{}, err
 	}
@@ -79,6 +93,7 @@ func (e *Engine) Revision(ctx context.Context, skillID int64, ref string) (eval.
 	if err != nil {
 		return revision, err
 	}
+	revision.Files = slices.Clone(revision.Files)
 	return revision, e.History.Fill(ctx, revision.Files)
 }
 
@@ -86,13 +101,21 @@ func findRevision(stored []eval.Revision, ref string) (eval.Revision, error) {
 	if strings.EqualFold(ref, eval.NoSkill) {
 		return eval.Revision{}, nil
 	}
+	number, _ := strconv.Atoi(strings.TrimLeft(ref, "vV"))
 	for _, matches := range []func(eval.Revision) bool{
-		func(r eval.Revision) bool { return r.Number > 0 && strings.EqualFold(r.Name(), ref) },
+		func(r eval.Revision) bool {
+			return r.Number > 0 && r.Number == number && strings.EqualFold(r.Name(), ref)
+		},
 		func(r eval.Revision) bool { return ref != "" && r.Label == ref },
 		func(r eval.Revision) bool { return ref != "" && strings.EqualFold(r.Label, ref) },
 		func(r eval.Revision) bool { return len(ref) >= 6 && strings.HasPrefix(r.Hash, ref) },
 	} {
-		found := slices.DeleteFunc(slices.Clone(stored), func(r eval.Revision) bool { return !matches(r) })
+		var found []eval.Revision
+		for _, r := range stored {
+			if matches(r) {
+				found = append(found, r)
+			}
+		}
 		if len(found) == 1 {
 			return found[0], nil
 		}
@@ -115,7 +138,14 @@ func findRevision(stored []eval.Revision, ref string) (eval.Revision, error) {
 
 // Runs lists a skill's runs as its story goes: imported iterations by their numbers, then lens's own.
 func (e *Engine) Runs(ctx context.Context, skillID int64) ([]*eval.Run, error) {
-	runs, err := e.History.Runs(ctx, skillID)
+	s, err := e.story(ctx, skillID)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Clone(s.runs), nil
+}
+
+func sortAsStory(runs []*eval.Run) {
 	order := make(map[*eval.Run]string, len(runs))
 	for _, r := range runs {
 		switch {
@@ -128,7 +158,6 @@ func (e *Engine) Runs(ctx context.Context, skillID int64) ([]*eval.Run, error) {
 		}
 	}
 	slices.SortStableFunc(runs, func(a, b *eval.Run) int { return cmp.Compare(order[a], order[b]) })
-	return runs, err
 }
 
 var (

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 
@@ -32,11 +33,17 @@ type Overview struct {
 // Overview drops the review's cases.
 func (r *Review) Overview() *Overview { return &Overview{r.Run, r.Summary, r.Previous} }
 
-func (e *Engine) load(ctx context.Context, id int64) (*eval.Run, error) {
+func (e *Engine) run(ctx context.Context, id int64) (*eval.Run, error) {
 	r, err := e.History.Run(ctx, id)
 	if errors.Is(err, eval.ErrNotFound) {
 		return nil, missing("there is no run %d in this history; lens history lists them", id)
 	}
+	return r, err
+}
+
+// load returns a run with its cases, for the caller to change.
+func (e *Engine) load(ctx context.Context, id int64) (*eval.Run, error) {
+	r, err := e.run(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -44,63 +51,98 @@ func (e *Engine) load(ctx context.Context, id int64) (*eval.Run, error) {
 	return r, err
 }
 
+// withCases returns a copy, so that a long list of runs does not come to hold all their cases.
+func (e *Engine) withCases(ctx context.Context, r *eval.Run) (*eval.Run, error) {
+	return remember(e, fmt.Sprint("cases ", r.ID), []*eval.Run{r}, func() (_ *eval.Run, err error) {
+		loaded := *r
+		loaded.Cases, err = e.History.Cases(ctx, r.ID)
+		return &loaded, err
+	})
+}
+
 // Review reviews one run.
 func (e *Engine) Review(ctx context.Context, id int64) (*Review, error) {
-	r, err := e.load(ctx, id)
+	s, at, err := e.place(ctx, id)
 	if err != nil {
 		return nil, err
+	}
+	b := basisOf(s.runs[:at+1])
+	review, err := remember(e, fmt.Sprint("review ", id), b.runs(), func() (Review, error) {
+		r, err := e.withCases(ctx, b.run)
+		if err != nil {
+			return Review{}, err
+		}
+		review := Review{Review: compare.Of(r)}
+		overview, err := e.sum(ctx, b, review.Review)
+		if err != nil {
+			return Review{}, err
+		}
+		if review.Previous = overview.Previous; review.Previous != nil {
+			review.Recall(&review.Previous.Summary)
+		}
+		return review, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &review, nil
+}
+
+// place finds a run in its skill's story. One that a study set aside is a story of its own.
+func (e *Engine) place(ctx context.Context, id int64) (s *story, at int, err error) {
+	r, err := e.run(ctx, id)
+	if err != nil {
+		return nil, 0, err
 	}
 	if r.Aside() {
-		return &Review{Review: compare.Of(r)}, nil
+		return &story{runs: []*eval.Run{r}}, 0, nil
 	}
-	runs, err := e.Runs(ctx, r.Skill.ID)
+	if s, err = e.story(ctx, r.Skill.ID); err != nil {
+		return nil, 0, err
+	}
+	if at = s.position(id); at < 0 {
+		return nil, 0, missing("run %d has just been deleted", id)
+	}
+	return s, at, nil
+}
+
+// Overview sums up one run.
+func (e *Engine) Overview(ctx context.Context, id int64) (*Overview, error) {
+	s, at, err := e.place(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(runs, func(other *eval.Run) bool { return other.ID == id })
-	if at < 0 {
-		return nil, missing("run %d has just been deleted", id)
-	}
-	runs[at] = r
-	review := &Review{Review: compare.Of(r)}
-	overview, err := e.overview(ctx, runs[:at+1], review.Review)
-	if err != nil {
-		return nil, err
-	}
-	if review.Previous = overview.Previous; review.Previous != nil {
-		review.Recall(&review.Previous.Summary)
-	}
-	return review, nil
+	return e.overview(ctx, s, at)
 }
 
 // Overviews sums up the last n of a skill's runs, or all of them for n < 0, in the order of Runs.
 func (e *Engine) Overviews(ctx context.Context, skillID int64, n int) ([]*Overview, error) {
-	runs, err := e.Runs(ctx, skillID)
+	s, err := e.story(ctx, skillID)
 	if err != nil {
 		return nil, err
 	}
-	if n < 0 || n > len(runs) {
-		n = len(runs)
+	if n < 0 || n > len(s.runs) {
+		n = len(s.runs)
 	}
 	overviews := make([]*Overview, n)
 	for i := range overviews {
-		if overviews[i], err = e.overview(ctx, runs[:len(runs)-n+i+1], nil); err != nil {
+		if overviews[i], err = e.overview(ctx, s, len(s.runs)-n+i); err != nil {
 			return nil, err
 		}
 	}
 	return overviews, nil
 }
 
-// overview sums up the last of the runs, from the history's copy where nothing it rests on has changed.
-func (e *Engine) overview(ctx context.Context, runs []*eval.Run, review *compare.Review) (*Overview, error) {
-	r := runs[len(runs)-1]
-	stamp := []any{summaryFormat, r.Edition, r.Status, r.Arms}
-	before, after, hasPrevious := previousRecords(runs)
-	for _, arm := range slices.Concat(before.Arms, after.Arms) {
-		stamp = append(stamp, arm.Run.ID, arm.Run.Edition, arm.Run.Status, arm.Run.Arms)
-	}
+func (e *Engine) overview(ctx context.Context, s *story, at int) (*Overview, error) {
+	return derive(s, s.runs[at], func() (*Overview, error) { return e.sum(ctx, basisOf(s.runs[:at+1]), nil) })
+}
+
+// sum takes a run's overview from the history where nothing it rests on has changed, and else works it
+// out and stores it. The review may be nil.
+func (e *Engine) sum(ctx context.Context, b basis, review *compare.Review) (*Overview, error) {
+	r, stamp := b.run, fmt.Sprint(summaryFormat, " ", stampOf(b.runs()))
 	overview := &Overview{}
-	body, err := e.History.Summary(ctx, r.ID, eval.Fingerprint(stamp))
+	body, err := e.History.Summary(ctx, r.ID, stamp)
 	if err != nil {
 		return nil, err
 	}
@@ -110,16 +152,15 @@ func (e *Engine) overview(ctx context.Context, runs []*eval.Run, review *compare
 	}
 
 	if review == nil {
-		loaded := *r
-		if loaded.Cases, err = e.History.Cases(ctx, r.ID); err != nil {
+		loaded, err := e.withCases(ctx, r)
+		if err != nil {
 			return nil, err
 		}
-		review = compare.Of(&loaded)
+		review = compare.Of(loaded)
 	}
 	overview.Summary = review.Summary
-	if hasPrevious {
-		after.Arms[0].Run = review.Run
-		across, err := e.across(ctx, before, after)
+	if len(b.after.Arms) > 0 {
+		across, err := e.across(ctx, b.before, b.after, review.Run)
 		if err != nil {
 			return nil, err
 		}
@@ -128,27 +169,35 @@ func (e *Engine) overview(ctx context.Context, runs []*eval.Run, review *compare
 	}
 	if body, err = json.Marshal(overview); err == nil && r.Status != eval.Running {
 		// A history that cannot be written to can still be read, only more slowly.
-		_ = e.History.PutSummary(ctx, r.ID, eval.Fingerprint(stamp), body)
+		_ = e.History.PutSummary(ctx, r.ID, stamp, body)
 	}
 	overview.Run = r
 	return overview, err
 }
 
-// previousRecords sets the last of the runs against the last other revision that ran the same way.
-func previousRecords(runs []*eval.Run) (before, after compare.Record, ok bool) {
-	r := runs[len(runs)-1]
-	candidate := r.Arm(eval.Candidate)
-	if candidate == nil || r.Status != eval.Done {
-		return before, after, false
+// basis is what a run's review is made from.
+type basis struct {
+	run           *eval.Run
+	before, after compare.Record // of the revision before and the run's own; empty if there is none before
+}
+
+func (b basis) runs() []*eval.Run { return append(runsOf(b.before, b.after), b.run) }
+
+// basisOf sets the last of the runs against the last other revision that ran the same way.
+func basisOf(runs []*eval.Run) basis {
+	b := basis{run: runs[len(runs)-1]}
+	candidate := b.run.Arm(eval.Candidate)
+	if candidate == nil || b.run.Status != eval.Done {
+		return b
 	}
 	for _, earlier := range slices.Backward(runs) {
 		arm := earlier.Arm(eval.Candidate)
-		if arm != nil && arm.Revision.Hash != candidate.Revision.Hash && earlier.Status == eval.Done && InSeries(earlier, r) {
-			before, after, err := records(runs, arm.Revision, candidate.Revision)
-			return before, after, err == nil
+		if arm != nil && arm.Revision.Hash != candidate.Revision.Hash && earlier.Status == eval.Done && InSeries(earlier, b.run) {
+			b.before, b.after, _ = records(runs, arm.Revision, candidate.Revision) // it cannot fail, as both have just been seen to run
+			break
 		}
 	}
-	return before, after, false
+	return b
 }
 
 // InSeries reports whether two runs were made the same way, so that only the revision differs.

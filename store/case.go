@@ -1,18 +1,19 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
 
-	"github.com/jmoiron/sqlx"
+	"golang.org/x/sync/errgroup"
 
 	"lens/engine/eval"
 )
 
 // putCases replaces the run's list of cases. Where a case's wording changed, its results lose their
 // marks, which were in the order of the old checks.
-func putCases(tx *sqlx.Tx, run *eval.Run) error {
+func putCases(tx *writer, run *eval.Run) error {
 	var stored []struct{ Key, Hash string }
 	if err := tx.Select(&stored, `SELECT key, case_hash AS hash FROM run_cases WHERE run_id = ?`, run.ID); err != nil {
 		return err
@@ -48,7 +49,7 @@ func putCases(tx *sqlx.Tx, run *eval.Run) error {
 	return nil
 }
 
-func putCase(tx *sqlx.Tx, c eval.Case) (hash string, err error) {
+func putCase(tx *writer, c eval.Case) (hash string, err error) {
 	body, err := json.Marshal(c)
 	if err != nil {
 		return "", err
@@ -73,52 +74,21 @@ type caseRow struct {
 
 // Cases returns a run's cases with their results. Input files lack Data; see Fill.
 func (s *Store) Cases(ctx context.Context, runID int64) ([]eval.RunCase, error) {
-	// The edition is read first, so what is kept under it is never older than it.
-	current, err := all(ctx, s, same[edition], `SELECT uid, edition FROM runs WHERE id = ?`, runID)
-	if len(current) == 0 {
-		return nil, err
-	}
-	kept, ok := s.recent.Get(runID)
-	if !ok || kept.edition != current[0] {
-		if kept.cases, err = s.loadCases(ctx, runID); err != nil {
-			return nil, err
-		}
-		kept.edition = current[0]
-		s.recent.Add(runID, kept)
-	}
-	cases := slices.Clone(kept.cases)
-	for i, c := range cases {
-		cases[i].Results, cases[i].Inputs.Files = slices.Clone(c.Results), slices.Clone(c.Inputs.Files)
-	}
-	return cases, nil
-}
-
-// recentRuns is how many runs stay loaded. A reviewer's every step needs the whole run for its queue, and
-// the skill page sets eight side by side.
-const recentRuns = 10
-
-type edition struct {
-	UID     string
-	Edition int
-}
-
-type loadedRun struct {
-	edition edition
-	cases   []eval.RunCase
-}
-
-func (s *Store) loadCases(ctx context.Context, runID int64) ([]eval.RunCase, error) {
-	rows, err := all(ctx, s, same[caseRow], `SELECT key, body, repeats, skipped
-		FROM run_cases JOIN cases ON hash = case_hash WHERE run_id = ? ORDER BY position`, runID)
-	if err != nil {
-		return nil, err
-	}
-	results, err := s.results(ctx, runID)
-	if err != nil {
-		return nil, err
-	}
-	overrules, err := s.overrules(ctx, `trial_id IN (SELECT trial_id FROM results WHERE run_id = ?)`, runID)
-	if err != nil {
+	var rows []caseRow
+	var results map[string][]eval.Result
+	var reads errgroup.Group
+	reads.Go(func() (err error) {
+		rows, err = all(ctx, s, same[caseRow], `SELECT key, body, repeats, skipped
+			FROM run_cases JOIN cases ON hash = case_hash WHERE run_id = ? ORDER BY position`, runID)
+		return err
+	})
+	reads.Go(func() (err error) {
+		results, err = s.results(ctx, runID)
+		return err
+	})
+	// Overrules are few beside results, so the search starts from them.
+	overrules, err := s.overrules(ctx, `EXISTS (SELECT 1 FROM results WHERE trial_id = overrules.trial_id AND run_id = ?)`, runID)
+	if err := cmp.Or(reads.Wait(), err); err != nil {
 		return nil, err
 	}
 	byTrial := map[string][]eval.Overrule{}

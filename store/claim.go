@@ -59,8 +59,8 @@ func (s *Store) noticeCrash(ctx context.Context, run *eval.Run) error {
 	}
 	_ = lock.Unlock()
 	// It may have ended cleanly since its row was read.
-	done, err := all(ctx, s, same[bool], `SELECT status = 'done' FROM runs WHERE id = ?`, run.ID)
-	if run.Status = eval.Stopped; len(done) == 1 && done[0] {
+	done, err := first[bool](ctx, s, `SELECT status = 'done' FROM runs WHERE id = ?`, run.ID)
+	if run.Status = eval.Stopped; done {
 		run.Status = eval.Done
 	}
 	return err

@@ -18,7 +18,22 @@ func (j jsonOf[T]) Value() (driver.Value, error) {
 
 func (j *jsonOf[T]) Scan(src any) error {
 	text, _ := src.(string)
-	if text != "null" && json.Unmarshal([]byte(text), &j.V) != nil {
+	if *j = (jsonOf[T]{}); text != "null" && json.Unmarshal([]byte(text), &j.V) != nil {
+		return errDamaged
+	}
+	return nil
+}
+
+// count is a column that holds a number or NULL. It is several times quicker than database/sql's own way to an int.
+type count struct{ into **int }
+
+func (c count) Scan(src any) error {
+	switch n := src.(type) {
+	case nil:
+		*c.into = nil
+	case int64:
+		*c.into = new(int(n))
+	default:
 		return errDamaged
 	}
 	return nil

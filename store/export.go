@@ -4,8 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-
-	"github.com/jmoiron/sqlx"
 )
 
 // keepOnlyRun leaves run ?1 and what it rests on.
@@ -20,7 +18,7 @@ var keepOnlyRun = []string{
 	`DELETE FROM skills WHERE id NOT IN (SELECT skill_id FROM runs WHERE id = ?1)`,
 }
 
-const dropUnused = `DELETE FROM summaries; DELETE FROM searched; INSERT INTO search (search) VALUES ('delete-all');
+const dropUnused = `DELETE FROM summaries; DELETE FROM scans; DELETE FROM searched; INSERT INTO search (search) VALUES ('delete-all');
 	DELETE FROM blobs WHERE hash IN (SELECT hash FROM blobs
 		EXCEPT SELECT f.value ->> 'hash' FROM works, json_each(body, '$.files') f
 		EXCEPT SELECT f.value ->> 'hash' FROM cases, json_each(body, '$.inputs.files') f
@@ -43,7 +41,7 @@ func (s *Store) Export(ctx context.Context, path string, runID int64) error {
 		return err
 	}
 	defer copied.Close()
-	err = copied.write(ctx, func(tx *sqlx.Tx) error {
+	err = copied.write(ctx, func(tx *writer) error {
 		m := &merger{tx: tx}
 		for _, query := range keepOnlyRun {
 			if runID != 0 {

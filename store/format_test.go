@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -19,45 +20,51 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 	}
 	for version := 1; version <= len(formats); version++ {
 		t.Run(fmt.Sprint("format ", version), func(t *testing.T) {
-			check := func(err error) {
-				t.Helper()
-				if err != nil {
-					t.Fatal(err)
-				}
-			}
 			data, err := os.ReadFile(fmt.Sprintf("testdata/format-%d.db", version))
-			check(err)
-			ctx, path := t.Context(), filepath.Join(t.TempDir(), "lens.db")
-			check(os.WriteFile(path, data, 0o644))
-			s, err := Open(ctx, path)
-			check(err)
-			defer s.Close()
+			must(t, err)
+			path := filepath.Join(t.TempDir(), "lens.db")
+			must(t, os.WriteFile(path, data, 0o644))
 
-			revisions, err := s.Revisions(ctx, 1)
-			check(err)
-			check(s.Fill(ctx, revisions[1].Files))
-			cases, err := s.Cases(ctx, 2)
-			check(err)
-			result := cases[0].In("with_skill")[0]
-			work, err := s.Work(ctx, result.TrialID)
-			check(err)
-			verdicts, err := s.Verdicts(ctx, result.TrialID)
-			check(err)
-			notes, err := s.Notes(ctx, 1)
-			check(err)
-			imported, err := s.Run(ctx, 3)
-			check(err)
-			got := fmt.Sprintf("%s %q|%s %s %d|%s|%s %s|%s", revisions[1].Name(), revisions[1].Files[0].Data,
-				result.Marks[0].Machine, result.Status(), *result.Usage.Tokens, verdicts[result.TrialID][0].Spans[0].Quote,
-				notes[0].Text, notes[0].Span.Quote, imported.Arm(eval.Candidate).Revision.Name())
-			want := `v2 "---\nname: greeter\ndescription: Greets.\n---\nMAGIC, warmly.\n"|pass failed 300|hello|Too long. Some filler|iteration-1`
-			if got != want || work.Transcript.Final() != notes[0].Span.Part {
-				t.Errorf("got  %s\nwant %s", got, want)
+			merged := openAt(t, filepath.Join(t.TempDir(), "lens.db"))
+			_, err = merged.Merge(t.Context(), path)
+			must(t, err)
+			wantFixture(t, merged)
+			if after, _ := os.ReadFile(path); !bytes.Equal(data, after) {
+				t.Error("merging changed the file that was merged")
 			}
+
+			s := openAt(t, path)
+			wantFixture(t, s)
 			if tablesOf(t, s) != tablesOf(t, nil) {
 				t.Error("after its migrations, the fixture's tables differ from a new history's; a format that has a fixture is never edited")
 			}
 		})
+	}
+}
+
+func wantFixture(t *testing.T, s *Store) {
+	t.Helper()
+	ctx := t.Context()
+	revisions, err := s.Revisions(ctx, 1)
+	must(t, err)
+	must(t, s.Fill(ctx, revisions[1].Files))
+	cases, err := s.Cases(ctx, 2)
+	must(t, err)
+	result := cases[0].In("with_skill")[0]
+	work, err := s.Work(ctx, result.TrialID)
+	must(t, err)
+	verdicts, err := s.Verdicts(ctx, result.TrialID)
+	must(t, err)
+	notes, err := s.Notes(ctx, 1)
+	must(t, err)
+	imported, err := s.Run(ctx, 3)
+	must(t, err)
+	got := fmt.Sprintf("%s %q|%s %s %d|%s|%s %s|%s", revisions[1].Name(), revisions[1].Files[0].Data,
+		result.Marks[0].Machine, result.Status(), *result.Usage.Tokens, verdicts[result.TrialID][0].Spans[0].Quote,
+		notes[0].Text, notes[0].Span.Quote, imported.Arm(eval.Candidate).Revision.Name())
+	want := `v2 "---\nname: greeter\ndescription: Greets.\n---\nMAGIC, warmly.\n"|pass failed 300|hello|Too long. Some filler|iteration-1`
+	if got != want || work.Transcript.Final() != notes[0].Span.Part {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 

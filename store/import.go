@@ -3,15 +3,13 @@ package store
 import (
 	"context"
 
-	"github.com/jmoiron/sqlx"
-
 	"lens/engine/eval"
 )
 
 // Import stores another tool's run, all or nothing, in place of what was imported under the same UID.
 // Trials and verdicts that it no longer uses are kept, and so are the reviewer's notes on them.
 func (s *Store) Import(ctx context.Context, in eval.Import) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		run := in.Run
 		if err := putSkill(tx, &run.Skill); err != nil {
 			return err
@@ -39,7 +37,7 @@ func (s *Store) Import(ctx context.Context, in eval.Import) error {
 	})
 }
 
-func putImportedRevision(tx *sqlx.Tx, skillID int64, r eval.Revision) error {
+func putImportedRevision(tx *writer, skillID int64, r eval.Revision) error {
 	if r.Hash == "" {
 		return nil
 	}
@@ -54,7 +52,7 @@ func putImportedRevision(tx *sqlx.Tx, skillID int64, r eval.Revision) error {
 }
 
 // putImportedNotes follows the files on disk, except for notes that a reviewer has since touched here.
-func putImportedNotes(tx *sqlx.Tx, run *eval.Run, notes []eval.Note) error {
+func putImportedNotes(tx *writer, run *eval.Run, notes []eval.Note) error {
 	ids := make([]string, len(notes))
 	for i, n := range notes {
 		ids[i], n.SkillID, n.RunID = n.ID, run.Skill.ID, run.ID
@@ -72,9 +70,22 @@ func putImportedNotes(tx *sqlx.Tx, run *eval.Run, notes []eval.Note) error {
 	return err
 }
 
+// Scan returns what PutScan saved for a folder, or nil.
+func (s *Store) Scan(ctx context.Context, root string) ([]byte, error) {
+	return first[[]byte](ctx, s, `SELECT body FROM scans WHERE root = ?`, root)
+}
+
+// PutScan saves what the import of a folder read and found.
+func (s *Store) PutScan(ctx context.Context, root string, body []byte) error {
+	return s.write(ctx, func(tx *writer) error {
+		_, err := tx.Exec(`INSERT OR REPLACE INTO scans (root, body) VALUES (?, ?)`, root, body)
+		return err
+	})
+}
+
 // SetSource records the path by which an imported run was last reached.
 func (s *Store) SetSource(ctx context.Context, runID int64, source *eval.Source) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		_, err := tx.Exec(`UPDATE runs SET source = ? WHERE id = ?`, asJSON(source), runID)
 		return err
 	})

@@ -28,6 +28,7 @@ func marksOf(verdicts []eval.Verdict) string {
 
 func (m *marks) Scan(src any) error {
 	text, _ := src.(string)
+	*m = nil
 	for field := range strings.FieldsSeq(text) {
 		digits, flagged := strings.CutSuffix(field[1:], "!")
 		id, err := strconv.ParseInt(digits, 10, 64)

@@ -42,7 +42,7 @@ var mergeSteps = []struct {
 }
 
 // derivedTables can be worked out again from the others, so they are not merged.
-var derivedTables = []string{"summaries", "search", "searched"}
+var derivedTables = []string{"summaries", "scans", "search", "searched"}
 
 // Merged is a run of another history, under its number in this one. Those that a study set aside are merged, but not listed.
 type Merged struct {
@@ -81,12 +81,22 @@ func (s *Store) Merge(ctx context.Context, path string) (merged []Merged, err er
 	if err != nil {
 		return nil, err
 	}
-	defer db.Close()
+	both := &Store{db: db, path: s.path}
+	defer both.Close()
 	db.SetMaxOpenConns(1)
-	if err := attach(ctx, db, abs); err != nil {
+	if err = attach(ctx, db, abs); errors.Is(err, errOlder) {
+		var dir string
+		if dir, err = os.MkdirTemp("", "lens-merge-"); err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(dir)
+		defer both.Close() // first, since not every system removes a file that is open
+		err = attachUpgraded(ctx, db, filepath.Join(dir, "lens.db"))
+	}
+	if err != nil {
 		return nil, eval.Problem{Path: path, Message: err.Error()}
 	}
-	err = (&Store{db: db, path: s.path}).write(ctx, func(tx *sqlx.Tx) error {
+	err = both.write(ctx, func(tx *writer) error {
 		m := &merger{tx: tx}
 		for _, step := range mergeSteps {
 			if step.merge(m); m.err != nil {
@@ -121,14 +131,31 @@ func attach(ctx context.Context, db *sqlx.DB, path string) error {
 	case theirs > ours:
 		return errors.New("this history is from a newer lens; upgrade lens")
 	case theirs < ours:
-		return errors.New("this history is from an older lens; bring it up to date with lens history --db FILE")
+		return errOlder
 	}
 	return nil
 }
 
+var errOlder = errors.New("this history is from an older lens")
+
+// attachUpgraded swaps the attached history for a copy in today's format, so that their file stays as it is.
+func attachUpgraded(ctx context.Context, db *sqlx.DB, copyPath string) error {
+	if _, err := db.ExecContext(ctx, `VACUUM theirs INTO ?; DETACH theirs`, copyPath); err != nil {
+		return err
+	}
+	upgraded, err := Open(ctx, copyPath)
+	if err != nil {
+		return err
+	}
+	if err := upgraded.Close(); err != nil {
+		return err
+	}
+	return attach(ctx, db, copyPath)
+}
+
 // merger does nothing more after its first error.
 type merger struct {
-	tx     *sqlx.Tx
+	tx     *writer
 	err    error
 	merged []Merged
 }

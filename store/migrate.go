@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"time"
-
-	"github.com/jmoiron/sqlx"
 )
 
 // applicationID is "lens" in ASCII. It tells a history from other programs' SQLite files.
@@ -25,7 +23,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	version, err := s.format(s.db, len(steps))
+	version, err := s.format(s.db.Get, len(steps))
 	if err != nil || version == len(steps) {
 		return err
 	}
@@ -38,9 +36,9 @@ func (s *Store) migrate(ctx context.Context) error {
 	if _, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		// Another process may have got here first.
-		version, err := s.format(tx, len(steps))
+		version, err := s.format(tx.Get, len(steps))
 		if err != nil {
 			return err
 		}
@@ -59,18 +57,18 @@ func (s *Store) migrate(ctx context.Context) error {
 }
 
 // format returns the file's format version, which is 0 for an empty file.
-func (s *Store) format(q sqlx.Queryer, newest int) (int, error) {
-	var application, version, tables int
-	err := q.QueryRowx(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
+func (s *Store) format(get func(into any, query string, args ...any) error, newest int) (int, error) {
+	var file struct{ Application, Version, Tables int }
+	err := get(&file, `SELECT application_id AS application, user_version AS version, (SELECT count(*) FROM sqlite_schema) AS tables
+		FROM pragma_application_id, pragma_user_version`)
 	switch {
 	case err != nil:
 		return 0, err
-	case application != applicationID && (tables > 0 || version > 0):
+	case file.Application != applicationID && (file.Tables > 0 || file.Version > 0):
 		return 0, fmt.Errorf("%s: this is another program's database and was left as it is; name another file with --db", s.path)
-	case version > newest:
+	case file.Version > newest:
 		return 0, fmt.Errorf("%s: this history is from a newer lens (format %d; this one reads up to %d) and was left as it is; upgrade lens",
-			s.path, version, newest)
+			s.path, file.Version, newest)
 	}
-	return version, nil
+	return file.Version, nil
 }

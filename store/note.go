@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/jmoiron/sqlx"
-
 	"lens/engine/eval"
 )
 
@@ -59,7 +57,7 @@ func (s *Store) Note(ctx context.Context, id string) (eval.Note, error) {
 // SaveNote adds a note of edition 0, or updates the words and state of a stored one, and advances
 // its edition. It returns eval.ErrConflict if someone else has saved it since that edition was read.
 func (s *Store) SaveNote(ctx context.Context, n *eval.Note) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		saved, err := putNote(tx, *n, `text = excluded.text, resolved = excluded.resolved, deleted = excluded.deleted,
 			edition = edition + 1, updated_at = excluded.updated_at WHERE edition = excluded.edition - 1`)
 		if err != nil {
@@ -74,7 +72,7 @@ func (s *Store) SaveNote(ctx context.Context, n *eval.Note) error {
 }
 
 // putNote adds the note, or applies update to the one with its id.
-func putNote(tx *sqlx.Tx, n eval.Note, update string) (changed bool, err error) {
+func putNote(tx *writer, n eval.Note, update string) (changed bool, err error) {
 	created := now()
 	if !n.CreatedAt.IsZero() {
 		created = at(n.CreatedAt)

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/jmoiron/sqlx"
-
 	"lens/engine/eval"
 )
 
@@ -61,7 +59,7 @@ func (s *Store) Decisions(ctx context.Context, skillID int64) ([]eval.Decision, 
 
 // AddOverrule records a reviewer's verdict. It counts in every run that uses the trial.
 func (s *Store) AddOverrule(ctx context.Context, o eval.Overrule) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		_, err := tx.Exec(`INSERT INTO overrules (id, trial_id, check_hash, outcome, reason, created_at) VALUES (?, ?, ?, ?, ?, ?)`,
 			o.ID, o.TrialID, o.Check, o.Outcome, o.Reason, at(o.CreatedAt))
 		if err != nil {

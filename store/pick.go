@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 
-	"github.com/jmoiron/sqlx"
-
 	"lens/engine/eval"
 )
 
@@ -16,7 +14,7 @@ func (s *Store) Picks(ctx context.Context, pairs []string) ([]eval.Pick, error) 
 
 // PutPick records a pick, in place of the same judge's earlier one.
 func (s *Store) PutPick(ctx context.Context, p eval.Pick) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		_, err := tx.Exec(`INSERT OR REPLACE INTO picks (pair, judge, winner, split, reason, created_at) VALUES (?, ?, ?, ?, ?, ?)`,
 			p.Pair, p.Judge, p.Winner, p.Split, p.Reason, now())
 		return err

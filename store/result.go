@@ -3,17 +3,15 @@ package store
 import (
 	"context"
 
-	"github.com/jmoiron/sqlx"
-
 	"lens/engine/eval"
 )
 
 // Enter puts trials and their verdicts in their places in a run, all or none.
 func (s *Store) Enter(ctx context.Context, runID int64, entries ...eval.Entry) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error { return enterAll(tx, runID, entries) })
+	return s.write(ctx, func(tx *writer) error { return enterAll(tx, runID, entries) })
 }
 
-func enterAll(tx *sqlx.Tx, runID int64, entries []eval.Entry) error {
+func enterAll(tx *writer, runID int64, entries []eval.Entry) error {
 	for _, e := range entries {
 		if err := enter(tx, runID, e); err != nil {
 			return err
@@ -22,7 +20,7 @@ func enterAll(tx *sqlx.Tx, runID int64, entries []eval.Entry) error {
 	return touch(tx, runID)
 }
 
-func enter(tx *sqlx.Tx, runID int64, e eval.Entry) error {
+func enter(tx *writer, runID int64, e eval.Entry) error {
 	if e.Trial != nil {
 		if err := putTrial(tx, e.Trial); err != nil {
 			return err
@@ -47,27 +45,24 @@ func enter(tx *sqlx.Tx, runID int64, e eval.Entry) error {
 	return err
 }
 
-type resultRow struct {
-	trialRow
-	CaseKey    string `db:"case_key"`
-	Arm        string
-	Repeat     int
-	Cached     bool
-	Marks      marks
-	JudgeUsage jsonOf[*eval.Usage] `db:"judge_usage"`
-}
-
 // results returns a run's results by case key, in order of arm and repeat.
 func (s *Store) results(ctx context.Context, runID int64) (map[string][]eval.Result, error) {
-	rows, err := all(ctx, s, same[resultRow], `SELECT case_key, arm, repeat, cached, r.cost_usd, marks, judge_usage, `+trialColumns+`
+	byCase, t := map[string][]eval.Result{}, newTrialScanner()
+	var key string
+	var repeat int64
+	var judgeUsage jsonOf[*eval.Usage]
+	columns, last := t.columns(&key, &t.Arm, &repeat, &t.Cached, &t.Usage.CostUSD, (*marks)(&t.Marks), &judgeUsage), 0
+	return byCase, s.each(ctx, columns, func() error {
+		r, err := t.result()
+		r.RunID, r.Repeat, r.JudgeUsage = runID, int(repeat), judgeUsage.V
+		list := byCase[key]
+		if list == nil {
+			list = make([]eval.Result, 0, last) // most cases have as many as the one before
+		}
+		byCase[key], last = append(list, r), len(list)+1
+		return err
+	}, `SELECT `+trialColumns+`, case_key, arm, repeat, cached, r.cost_usd, marks, judge_usage
 		FROM results r JOIN trials t ON t.id = r.trial_id WHERE run_id = ? ORDER BY case_key, arm, repeat`, runID)
-	byCase := map[string][]eval.Result{}
-	for _, row := range rows {
-		r := row.result()
-		r.RunID, r.Arm, r.Repeat, r.Cached, r.Marks, r.JudgeUsage = runID, row.Arm, row.Repeat, row.Cached, row.Marks, row.JudgeUsage.V
-		byCase[row.CaseKey] = append(byCase[row.CaseKey], r)
-	}
-	return byCase, err
 }
 
 // Regrade swaps a run's checks and the verdicts it uses in one step, so that it is never half one
@@ -77,7 +72,7 @@ func (s *Store) Regrade(ctx context.Context, run *eval.Run, entries []eval.Entry
 		return err
 	}
 	defer s.release(run.UID)
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		if err := putRun(tx, run); err != nil {
 			return err
 		}

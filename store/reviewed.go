@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-
-	"github.com/jmoiron/sqlx"
 )
 
 // Reviewed returns the keys of the run's cases that a reviewer has finished with.
@@ -18,10 +16,10 @@ func (s *Store) Reviewed(ctx context.Context, runID int64) (map[string]bool, err
 
 // SetReviewed records whether a reviewer has finished with a case.
 func (s *Store) SetReviewed(ctx context.Context, runID int64, caseKey string, reviewed bool) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error { return setReviewed(tx, runID, caseKey, reviewed) })
+	return s.write(ctx, func(tx *writer) error { return setReviewed(tx, runID, caseKey, reviewed) })
 }
 
-func setReviewed(tx *sqlx.Tx, runID int64, caseKey string, reviewed bool) error {
+func setReviewed(tx *writer, runID int64, caseKey string, reviewed bool) error {
 	query := `DELETE FROM reviewed WHERE run_id = ? AND case_key = ?`
 	if reviewed {
 		query = `INSERT OR IGNORE INTO reviewed (run_id, case_key) VALUES (?, ?)`

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/jmoiron/sqlx"
-
 	"lens/engine/eval"
 )
 
@@ -75,7 +73,7 @@ func (s *Store) oneRun(ctx context.Context, name, where string, arg any) (*eval.
 
 func (s *Store) runs(ctx context.Context, where string, arg any) ([]*eval.Run, error) {
 	runs, err := all(ctx, s, runRow.run, `
-		SELECT r.id, uid, r.name, status, setup, judge, plan, partial, scripted, source, warnings, started_at, ended_at, edition, purpose, shards,
+		SELECT r.id, uid, r.name, status, setup, judge, plan, partial, scripted, source, warnings, started_at, ended_at, r.edition, purpose, shards,
 			s.id AS "skill.id", s.kind AS "skill.kind", s.path AS "skill.path", s.name AS "skill.name"
 		FROM runs r JOIN skills s ON s.id = r.skill_id WHERE `+where+` ORDER BY r.id`, arg)
 	if err != nil {
@@ -110,7 +108,7 @@ func (s *Store) StartRun(ctx context.Context, run *eval.Run) error {
 		return err
 	}
 	run.Status = eval.Running
-	err := s.write(ctx, func(tx *sqlx.Tx) error { return putRun(tx, run) })
+	err := s.write(ctx, func(tx *writer) error { return putRun(tx, run) })
 	if err != nil {
 		s.release(run.UID)
 	}
@@ -120,7 +118,7 @@ func (s *Store) StartRun(ctx context.Context, run *eval.Run) error {
 // EndRun records that the run is done or stopped, and gives up the claim on it.
 func (s *Store) EndRun(ctx context.Context, run *eval.Run) error {
 	defer s.release(run.UID)
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		_, err := tx.Exec(`UPDATE runs SET status = ?, ended_at = ?, warnings = ?, shards = ?, changed_at = ?, edition = edition + 1 WHERE id = ?`,
 			run.Status, now(), asJSON(run.Warnings), asJSON(run.Shards), now(), run.ID)
 		return err
@@ -129,13 +127,13 @@ func (s *Store) EndRun(ctx context.Context, run *eval.Run) error {
 
 // DropEmptyRun deletes a stopped run if it has no result.
 func (s *Store) DropEmptyRun(ctx context.Context, id int64) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		_, err := tx.Exec(`DELETE FROM runs WHERE id = ?1 AND status = ?2 AND NOT EXISTS (SELECT 1 FROM results WHERE run_id = ?1)`, id, eval.Stopped)
 		return err
 	})
 }
 
-func putRun(tx *sqlx.Tx, run *eval.Run) error {
+func putRun(tx *writer, run *eval.Run) error {
 	var origin *string
 	if run.Source != nil {
 		origin = &run.Source.Origin
@@ -171,23 +169,19 @@ func putRun(tx *sqlx.Tx, run *eval.Run) error {
 }
 
 // touch marks what was derived from the run as out of date.
-func touch(tx *sqlx.Tx, runID int64) error {
+func touch(tx *writer, runID int64) error {
 	_, err := tx.Exec(`UPDATE runs SET edition = edition + 1, changed_at = ? WHERE id = ?`, now(), runID)
 	return err
 }
 
 // Summary returns what PutSummary saved for the run under this stamp, or nil.
 func (s *Store) Summary(ctx context.Context, runID int64, stamp string) ([]byte, error) {
-	found, err := all(ctx, s, same[[]byte], `SELECT body FROM summaries WHERE run_id = ? AND stamp = ?`, runID, stamp)
-	if len(found) == 0 {
-		return nil, err
-	}
-	return found[0], nil
+	return first[[]byte](ctx, s, `SELECT body FROM summaries WHERE run_id = ? AND stamp = ?`, runID, stamp)
 }
 
 // PutSummary saves totals that would be slow to work out for every page.
 func (s *Store) PutSummary(ctx context.Context, runID int64, stamp string, body []byte) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		_, err := tx.Exec(`INSERT OR REPLACE INTO summaries (run_id, stamp, body) SELECT id, ?, ? FROM runs WHERE id = ?`, stamp, body, runID)
 		return err
 	})

@@ -3,14 +3,12 @@ package store
 import (
 	"context"
 
-	"github.com/jmoiron/sqlx"
-
 	"lens/engine/eval"
 )
 
 // AskStop asks the process that is working on a run to stop it.
 func (s *Store) AskStop(ctx context.Context, runID int64) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		_, err := tx.Exec(`UPDATE runs SET stop_asked = 1 WHERE id = ?`, runID)
 		return err
 	})
@@ -18,13 +16,12 @@ func (s *Store) AskStop(ctx context.Context, runID int64) error {
 
 // StopAsked reports whether AskStop was called since the run last started.
 func (s *Store) StopAsked(ctx context.Context, runID int64) (bool, error) {
-	asked, err := all(ctx, s, same[int64], `SELECT id FROM runs WHERE id = ? AND stop_asked`, runID)
-	return len(asked) > 0, err
+	return first[bool](ctx, s, `SELECT stop_asked FROM runs WHERE id = ?`, runID)
 }
 
 // NameRun gives a run a name of the reviewer's own, or with "" takes it away.
 func (s *Store) NameRun(ctx context.Context, runID int64, name string) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		_, err := tx.Exec(`UPDATE runs SET name = ? WHERE id = ?`, name, runID)
 		return err
 	})
@@ -48,7 +45,7 @@ func (s *Store) DeleteRun(ctx context.Context, run *eval.Run) error {
 		return err
 	}
 	defer s.release(run.UID)
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		var trials, files []string
 		if err := tx.Select(&trials, ownTrials, run.ID); err != nil {
 			return err

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jmoiron/sqlx"
-
 	"lens/engine/eval"
 )
 
@@ -41,7 +39,7 @@ func (s *Store) Index(ctx context.Context) error {
 			if at[0].Done >= at[0].Newest {
 				break
 			}
-			err = s.write(ctx, func(tx *sqlx.Tx) error {
+			err = s.write(ctx, func(tx *writer) error {
 				var p position // again, since another process may be indexing too
 				if err := tx.Get(&p, behind, source); err != nil || p.Done >= p.Newest {
 					return err
@@ -71,23 +69,25 @@ type Candidate struct {
 // Search returns candidates for all the terms, newest first, after skipping some. Terms of under three
 // characters do not narrow it.
 func (s *Store) Search(ctx context.Context, terms []string, verdicts bool, skip, most int) ([]Candidate, error) {
-	source := `SELECT id, trial_id, 0 AS verdict_id FROM works`
+	table, verdictID := "works", "0"
 	if verdicts {
-		source = `SELECT id, trial_id, id AS verdict_id FROM verdicts`
+		table, verdictID = "verdicts", "found.id"
 	}
+	// Either way the rows come newest first, so the query ends at its limit however many more would match.
+	source, narrow, order := table+" found", "true", "found.id"
 	match := trigrams(terms)
 	if match != "" {
-		source += ` WHERE id IN (SELECT rowid / 2 FROM search WHERE search MATCH ?3 AND rowid % 2 = ?4)`
+		source, narrow, order = "search CROSS JOIN "+source+" ON found.id = search.rowid / 2", "search MATCH ?3 AND search.rowid % 2 = ?4", "search.rowid"
 	}
 	type row struct {
 		Candidate
 		Body jsonOf[eval.Case]
 	}
 	return all(ctx, s, func(r row) Candidate { r.Case = r.Body.V; return r.Candidate }, `
-		SELECT found.trial_id, verdict_id, r.run_id, arm, repeat, c.body FROM (`+source+`) found
+		SELECT found.trial_id, `+verdictID+` AS verdict_id, r.run_id, arm, repeat, c.body FROM `+source+`
 		CROSS JOIN results r ON r.trial_id = found.trial_id AND r.run_id = (SELECT max(run_id) FROM results WHERE trial_id = found.trial_id)
 		CROSS JOIN run_cases rc ON rc.run_id = r.run_id AND rc.key = r.case_key CROSS JOIN cases c ON c.hash = rc.case_hash
-		ORDER BY found.id DESC LIMIT ?1 OFFSET ?2`, most, skip, match, verdicts)
+		WHERE `+narrow+` ORDER BY `+order+` DESC LIMIT ?1 OFFSET ?2`, most, skip, match, verdicts)
 }
 
 // trigrams quotes each run of three characters, so that nothing a user types is read as query syntax.

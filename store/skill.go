@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/jmoiron/sqlx"
-
 	"lens/engine/eval"
 )
 
@@ -14,12 +12,17 @@ func (s *Store) Skills(ctx context.Context) ([]eval.Skill, error) {
 	return all(ctx, s, same[eval.Skill], `SELECT id, kind, path, name FROM skills ORDER BY name COLLATE NOCASE, path`)
 }
 
-// PutSkill records a skill under its kind and path, and fills in its id.
-func (s *Store) PutSkill(ctx context.Context, skill *eval.Skill) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error { return putSkill(tx, skill) })
+// Edition moves with every change to the skill's name, runs or revisions.
+func (s *Store) Edition(ctx context.Context, skillID int64) (int64, error) {
+	return first[int64](ctx, s, `SELECT edition FROM skills WHERE id = ?`, skillID)
 }
 
-func putSkill(tx *sqlx.Tx, skill *eval.Skill) error {
+// PutSkill records a skill under its kind and path, and fills in its id.
+func (s *Store) PutSkill(ctx context.Context, skill *eval.Skill) error {
+	return s.write(ctx, func(tx *writer) error { return putSkill(tx, skill) })
+}
+
+func putSkill(tx *writer, skill *eval.Skill) error {
 	return tx.Get(&skill.ID, `INSERT INTO skills (kind, path, name) VALUES (?, ?, ?)
 		ON CONFLICT DO UPDATE SET name = excluded.name RETURNING id`, skill.Kind, skill.Path, skill.Name)
 }
@@ -46,7 +49,7 @@ func (s *Store) Revisions(ctx context.Context, skillID int64) ([]eval.Revision, 
 // PutRevision records a revision once, and fills in its number. A label is moved to it from any
 // other numbered revision; an empty one leaves its label alone.
 func (s *Store) PutRevision(ctx context.Context, skillID int64, r *eval.Revision) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		if err := putBlobs(tx, r.Files); err != nil {
 			return err
 		}
@@ -65,7 +68,7 @@ func (s *Store) PutRevision(ctx context.Context, skillID int64, r *eval.Revision
 	})
 }
 
-func putBlobs(tx *sqlx.Tx, files []eval.File) error {
+func putBlobs(tx *writer, files []eval.File) error {
 	for _, f := range files {
 		if len(f.Data) != f.Size {
 			continue // read from this history, so already in it

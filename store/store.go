@@ -14,10 +14,11 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jmoiron/sqlx"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"lens/engine/eval"
 )
 
 // Store is one history. It is safe for many goroutines, and for many processes on one file.
@@ -26,12 +27,12 @@ type Store struct {
 	path string
 	// writing queues this process's writers, which SQLite would make poll for their turn.
 	writing sync.Mutex
+	writer  *writer  // nil until the first write
+	queries sync.Map // text → *sqlx.Stmt
 	claims  sync.Map // run UID → *flock.Flock
-	recent  *lru.Cache[int64, loadedRun]
 }
 
-// Deferred transactions fail instead of waiting when a read turns into a write, hence _txlock.
-const options = "_pragma=busy_timeout(30000)&_pragma=foreign_keys(1)&_pragma=synchronous(NORMAL)&_txlock=immediate"
+const options = "_pragma=busy_timeout(30000)&_pragma=foreign_keys(1)&_pragma=synchronous(NORMAL)"
 
 // Open opens the history at path, making it if need be and bringing its format up to date.
 // A file that is not a history, or is from a newer lens, is refused untouched.
@@ -48,7 +49,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	db.SetMaxIdleConns(8)
-	s := newStore(db, path)
+	s := &Store{db: db, path: path}
 	// Two processes that make the file at once get SQLITE_BUSY whatever the timeout.
 	_, err = backoff.Retry(ctx, func() (struct{}, error) {
 		err := s.migrate(ctx)
@@ -58,7 +59,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		return struct{}{}, err
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)), backoff.WithMaxElapsedTime(10*time.Second))
 	if err != nil {
-		db.Close()
+		s.Close()
 		return nil, s.explain(err)
 	}
 	return s, nil
@@ -75,18 +76,13 @@ func OpenToRead(ctx context.Context, path string) (*Store, error) {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return Open(ctx, path)
 	}
-	db, err := sqlx.Open("sqlite", "file::memory:?"+options)
+	// Unlike :memory:, this is shared by the connections that give its name.
+	db, err := sqlx.Open("sqlite", address(eval.NewID(), options+"&vfs=memdb"))
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1) // each connection would have a memory of its own
-	s := newStore(db, path)
+	s := &Store{db: db, path: path}
 	return s, s.migrate(ctx)
-}
-
-func newStore(db *sqlx.DB, path string) *Store {
-	recent, _ := lru.New[int64, loadedRun](recentRuns) // it fails only on a size under 1
-	return &Store{db: db, path: path, recent: recent}
 }
 
 // Path is where the history is kept.
@@ -98,40 +94,14 @@ func (s *Store) Close() error {
 		s.release(uid.(string))
 		return true
 	})
-	return s.db.Close()
-}
-
-// write runs change in a transaction. Once begun it is seen through, so that Ctrl-C loses no trial
-// that was already paid for.
-func (s *Store) write(ctx context.Context, change func(tx *sqlx.Tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	tx, err := s.db.BeginTxx(context.WithoutCancel(ctx), nil)
-	if err != nil {
-		return s.explain(err)
+	if s.writer != nil {
+		s.writer.close()
+		s.writer = nil
 	}
-	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit, and otherwise the first error matters more
-	if err := change(tx); err != nil {
-		return s.explain(err)
-	}
-	return s.explain(tx.Commit())
+	return s.db.Close()
 }
-
-// all runs a query and converts each row.
-func all[Row, T any](ctx context.Context, s *Store, convert func(Row) T, query string, args ...any) ([]T, error) {
-	var rows []Row
-	// The driver starts a goroutine for each statement that can be cancelled, and reads are short.
-	if err := s.db.SelectContext(context.WithoutCancel(ctx), &rows, query, args...); err != nil {
-		return nil, s.explain(err)
-	}
-	values := make([]T, len(rows))
-	for i, row := range rows {
-		values[i] = convert(row)
-	}
-	return values, nil
-}
-
-func same[T any](v T) T { return v }
 
 // errDamaged is content that SQLite reads without complaint, but that lens did not write.
 var errDamaged = errors.New("damaged content")

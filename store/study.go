@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 
-	"github.com/jmoiron/sqlx"
-
 	"lens/engine/eval"
 )
 
@@ -18,7 +16,7 @@ func (s *Store) AsideRuns(ctx context.Context, skillID int64) ([]*eval.Run, erro
 
 // AcceptRun makes a confirmation part of its skill's story, and with it the revision that it confirmed.
 func (s *Store) AcceptRun(ctx context.Context, runID int64) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		_, err := tx.Exec(`UPDATE runs SET purpose = ?2, changed_at = ?3, edition = edition + 1,
 				warnings = (SELECT json_group_array(json(value)) FROM json_each(warnings) WHERE value ->> 'code' != 'aside') WHERE id = ?1;
 			UPDATE revisions SET proposed = 0 WHERE (skill_id, hash) IN (SELECT skill_id, revision FROM runs JOIN arms ON run_id = id WHERE id = ?1)`,
@@ -29,7 +27,7 @@ func (s *Store) AcceptRun(ctx context.Context, runID int64) error {
 
 // PutVariant records a revision that a study only tries out. It has a label and takes no number.
 func (s *Store) PutVariant(ctx context.Context, skillID int64, r eval.Revision) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		if err := putBlobs(tx, r.Files); err != nil {
 			return err
 		}
@@ -84,7 +82,7 @@ func (s *Store) StartStudy(ctx context.Context, study *eval.Study) error {
 
 // PutStudy saves a study, and fills in the id of a new one.
 func (s *Store) PutStudy(ctx context.Context, study *eval.Study) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		if study.ID != 0 {
 			_, err := tx.Exec(`UPDATE studies SET status = ?, body = ? WHERE id = ?`, study.Status, study.Body, study.ID)
 			return err

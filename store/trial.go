@@ -2,44 +2,48 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
-
-	"github.com/jmoiron/sqlx"
 
 	"lens/engine/eval"
 )
 
+// trialColumns are read by trialScanner.
 const trialColumns = `t.id, t.created_at, digest, tokens, input_tokens, cached_tokens, output_tokens, milliseconds,
 	error, failure, truncated, calls_recorded, receipt`
 
-type trialRow struct {
-	ID            string
-	CreatedAt     moment `db:"created_at"`
-	Digest        string
-	Tokens        *int
-	InputTokens   *int     `db:"input_tokens"`
-	CachedTokens  *int     `db:"cached_tokens"`
-	OutputTokens  *int     `db:"output_tokens"`
-	CostUSD       *float64 `db:"cost_usd"`
-	Milliseconds  *int
-	Error         string
-	Failure       string
-	Truncated     bool
-	CallsRecorded bool `db:"calls_recorded"`
-	Receipt       jsonOf[eval.Receipt]
+// trialScanner reads one trial after another.
+type trialScanner struct {
+	eval.Result
+	createdAt int64
+	receipt   string
+	receipts  map[string]eval.Receipt // by their JSON; a run has few that differ
 }
 
-func (t trialRow) result() eval.Result {
-	return eval.Result{TrialID: t.ID, TrialAt: t.CreatedAt.time(), Digest: t.Digest, Record: eval.Record{
-		Usage: eval.Usage{
-			Tokens: t.Tokens, InputTokens: t.InputTokens, CachedTokens: t.CachedTokens, OutputTokens: t.OutputTokens, CostUSD: t.CostUSD,
-		},
-		Milliseconds: t.Milliseconds, Error: t.Error, Failure: t.Failure, Truncated: t.Truncated,
-		CallsRecorded: t.CallsRecorded, Receipt: t.Receipt.V,
-	}}
+// columns returns where trialColumns go, and then the others.
+func (t *trialScanner) columns(others ...any) []any {
+	u := &t.Usage
+	return append([]any{
+		&t.TrialID, &t.createdAt, &t.Digest, count{&u.Tokens}, count{&u.InputTokens}, count{&u.CachedTokens}, count{&u.OutputTokens},
+		count{&t.Milliseconds}, &t.Error, &t.Failure, &t.Truncated, &t.CallsRecorded, &t.receipt,
+	}, others...)
 }
 
-func putTrial(tx *sqlx.Tx, t *eval.Trial) error {
+func (t *trialScanner) result() (eval.Result, error) {
+	receipt, known := t.receipts[t.receipt]
+	if !known {
+		if json.Unmarshal([]byte(t.receipt), &receipt) != nil {
+			return eval.Result{}, errDamaged
+		}
+		t.receipts[t.receipt] = receipt
+	}
+	t.TrialAt, t.Receipt = moment(t.createdAt).time(), receipt
+	return t.Result, nil
+}
+
+func newTrialScanner() *trialScanner { return &trialScanner{receipts: map[string]eval.Receipt{}} }
+
+func putTrial(tx *writer, t *eval.Trial) error {
 	u := t.Usage
 	done, err := tx.Exec(`
 		INSERT OR IGNORE INTO trials (id, key, created_at, digest, tokens, input_tokens, cached_tokens, output_tokens, cost_usd,
@@ -61,19 +65,13 @@ func putTrial(tx *sqlx.Tx, t *eval.Trial) error {
 
 // Reusable returns, for each key that has one, the newest trial that the infrastructure did not break.
 func (s *Store) Reusable(ctx context.Context, keys []string) (map[string]eval.Result, error) {
-	type row struct {
-		trialRow
-		Key string
-	}
-	rows, err := all(ctx, s, same[row], `SELECT t.key, cost_usd, `+trialColumns+`
-		FROM json_each(?) wanted JOIN trials t ON t.id = (
-			SELECT id FROM trials WHERE key = wanted.value AND key != '' AND error = '' ORDER BY created_at DESC, id DESC LIMIT 1)`,
-		asJSON(keys))
-	found := make(map[string]eval.Result, len(rows))
-	for _, r := range rows {
-		found[r.Key] = r.result()
-	}
-	return found, err
+	found, t := map[string]eval.Result{}, newTrialScanner()
+	var key string
+	return found, s.each(ctx, t.columns(&key, &t.Usage.CostUSD), func() (err error) {
+		found[key], err = t.result()
+		return err
+	}, `SELECT `+trialColumns+`, t.key, cost_usd FROM json_each(?) wanted JOIN trials t ON t.id = (
+		SELECT id FROM trials WHERE key = wanted.value AND key != '' AND error = '' ORDER BY created_at DESC, id DESC LIMIT 1)`, asJSON(keys))
 }
 
 // Work returns what was said and done in a trial, or eval.ErrNotFound. Its files lack Data; see Fill.

@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 
-	"github.com/jmoiron/sqlx"
-
 	"lens/engine/eval"
 )
 
@@ -24,10 +22,10 @@ type verdictRow struct {
 
 // AddVerdicts stores those of the verdicts that are new, and fills in their ids. No run uses them yet.
 func (s *Store) AddVerdicts(ctx context.Context, trialID string, verdicts []eval.Verdict) error {
-	return s.write(ctx, func(tx *sqlx.Tx) error { return addVerdicts(tx, trialID, verdicts) })
+	return s.write(ctx, func(tx *writer) error { return addVerdicts(tx, trialID, verdicts) })
 }
 
-func addVerdicts(tx *sqlx.Tx, trialID string, verdicts []eval.Verdict) error {
+func addVerdicts(tx *writer, trialID string, verdicts []eval.Verdict) error {
 	for i, v := range verdicts {
 		if v.ID == 0 && v.Outcome != eval.NotGraded {
 			if err := addVerdict(tx, trialID, &verdicts[i]); err != nil {
@@ -38,7 +36,7 @@ func addVerdicts(tx *sqlx.Tx, trialID string, verdicts []eval.Verdict) error {
 	return nil
 }
 
-func addVerdict(tx *sqlx.Tx, trialID string, v *eval.Verdict) error {
+func addVerdict(tx *writer, trialID string, v *eval.Verdict) error {
 	done, err := tx.Exec(`INSERT INTO verdicts (trial_id, check_hash, judge, outcome, reason, spans, absence, flag, usage, created_at)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		trialID, v.Check, asJSON(v.Judge), v.Outcome, v.Reason, asJSON(v.Spans), v.Absence, v.Flag, asJSON(v.Usage), now())

@@ -26,7 +26,7 @@ type ComparePage struct {
 	Why      string // there is no review
 	Diff     RevisionDiff
 	Steps    *steps.Report
-	Grid     *engine.Grid // from A to B, when revisions lie between them or checks moved
+	Grid     engine.Grid // from A to B, when revisions lie between them or checks moved
 }
 
 // Compare sets the cases that moved beside the change that moved them.
@@ -288,7 +288,7 @@ func Compare(p ComparePage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if p.Grid != nil && len(p.Grid.Points) > 1 {
+				if len(p.Grid.Points) > 1 {
 					templ_7745c5c3_Err = grid(GridView{Grid: p.Grid, ByCheck: true, OnlyMoved: true, Window: Window{Size: 30}}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

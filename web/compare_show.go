@@ -22,19 +22,16 @@ func (s *Server) showCompare(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	_, points, err := s.timeline(ctx, subject.ID)
+	points, err := s.engine.Timeline(ctx, subject.ID)
 	if err != nil {
 		return err
 	}
-	p := views.ComparePage{Skill: subject, Choices: []eval.Revision{{}}}
-	for _, point := range points {
-		p.Choices = append(p.Choices, point.Revision)
-	}
+	p := views.ComparePage{Skill: subject}
 	if c.QueryParam("a") == "" || c.QueryParam("b") == "" {
 		if len(points) == 0 {
 			return notFound("%s has no revision to compare yet; lens run records one", subject.Name)
 		}
-		newest := last(p.Choices, 2)
+		newest := last(choices(points), 2)
 		return c.Redirect(http.StatusSeeOther, link.Compare(subject.ID, newest[0], newest[1]))
 	}
 	if p.A, err = s.engine.Revision(ctx, subject.ID, c.QueryParam("a")); err != nil {
@@ -43,6 +40,7 @@ func (s *Server) showCompare(c echo.Context) error {
 	if p.B, err = s.engine.Revision(ctx, subject.ID, c.QueryParam("b")); err != nil {
 		return err
 	}
+	p.Choices = choices(points, p.A, p.B)
 	// Two revisions that were never run can still be diffed.
 	if review, err := s.review(c); errors.Is(err, eval.ErrNotFound) {
 		p.Why = err.Error()
@@ -66,6 +64,28 @@ func (s *Server) showCompare(c echo.Context) error {
 	return render(c, views.Compare(p))
 }
 
+// nearby is how many revisions the menus offer on each side of one that matters.
+const nearby = 10
+
+// choices lists no skill, and the revisions near the first, the newest and the chosen ones.
+func choices(points []engine.Point, chosen ...eval.Revision) []eval.Revision {
+	centres := []int{0, len(points) - 1}
+	for _, r := range chosen {
+		centres = append(centres, position(points, r))
+	}
+	revisions := []eval.Revision{{}}
+	for i := range points {
+		if slices.ContainsFunc(centres, func(centre int) bool { return centre-nearby <= i && i <= centre+nearby }) {
+			revisions = append(revisions, points[i].Revision)
+		}
+	}
+	return revisions
+}
+
+func position(points []engine.Point, r eval.Revision) int {
+	return slices.IndexFunc(points, func(p engine.Point) bool { return p.Revision.Hash == r.Hash })
+}
+
 func diffView(c echo.Context) string {
 	if view := c.QueryParam("diff"); view == views.DiffSplit || view == views.DiffRendered {
 		return view
@@ -80,7 +100,7 @@ func (s *Server) fillComparison(c echo.Context, p *views.ComparePage, review *en
 	if p.Steps, err = s.engine.Steps(c.Request().Context(), review); err != nil {
 		return err
 	}
-	if p.Grid, err = s.gridBetween(c.Request().Context(), points, p.A, p.B); err != nil || p.Grid == nil || len(p.Grid.Points) < 3 {
+	if p.Grid, err = s.gridBetween(c.Request().Context(), points, p.A, p.B); err != nil || len(p.Grid.Points) < 3 {
 		return err
 	}
 	p.Broke = map[string]string{}
@@ -94,12 +114,11 @@ func (s *Server) fillComparison(c echo.Context, p *views.ComparePage, review *en
 	return nil
 }
 
-// gridBetween covers the revisions from a to b, or is nil unless a comes before b.
-func (s *Server) gridBetween(ctx context.Context, points []engine.Point, a, b eval.Revision) (*engine.Grid, error) {
-	from := slices.IndexFunc(points, func(p engine.Point) bool { return p.Revision.Hash == a.Hash })
-	to := slices.IndexFunc(points, func(p engine.Point) bool { return p.Revision.Hash == b.Hash })
+// gridBetween covers the revisions from a to b, or is empty unless a comes before b.
+func (s *Server) gridBetween(ctx context.Context, points []engine.Point, a, b eval.Revision) (engine.Grid, error) {
+	from, to := position(points, a), position(points, b)
 	if from < 0 || to <= from || to-from >= timelinePoints {
-		return nil, nil
+		return engine.Grid{}, nil
 	}
 	return s.engine.Grid(ctx, points[from:to+1])
 }

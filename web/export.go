@@ -46,7 +46,7 @@ func Export(ctx context.Context, e *engine.Engine, review *engine.Review) (page 
 	}
 	order := views.ReadingOrder(review)
 	for _, c := range review.Cases {
-		// A copy is masked: the store shares the case, and verdicts are found by its checks as they were.
+		// A copy is masked, since verdicts are found by its checks as they were.
 		x.cases[c.Key], c.Case = c.Case, eval.Case{}
 		body, err := json.Marshal(x.cases[c.Key])
 		if err := cmp.Or(err, json.Unmarshal(body, &c.Case)); err != nil {
@@ -195,11 +195,13 @@ func ExportName(run *eval.Run) string {
 var notInName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
 func (s *Server) downloadExport(c echo.Context) error {
-	review, err := s.review(c)
+	// The review is masked in place, so it must not be the one that the pages share.
+	e := &engine.Engine{History: s.store, Project: s.engine.Project}
+	review, err := reviewAt(c, e)
 	if err != nil {
 		return err
 	}
-	page, _, err := Export(c.Request().Context(), s.engine, review)
+	page, _, err := Export(c.Request().Context(), e, review)
 	if err != nil {
 		return err
 	}

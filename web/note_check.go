@@ -45,14 +45,14 @@ func (s *Server) makeCheck(c echo.Context) error {
 // returns the page that shows how each revision fared.
 func (s *Server) proposeCheck(c echo.Context, p *views.CheckPage) (next string, err error) {
 	ctx := c.Request().Context()
-	_, points, err := s.timeline(ctx, p.Skill.ID)
+	points, err := s.engine.Timeline(ctx, p.Skill.ID)
 	if err != nil {
 		return "", err
 	}
 	var ids []int64
 	for _, point := range last(points, gridColumns) {
-		if point.Overview != nil && point.Overview.Run.Source == nil {
-			ids = append(ids, point.Overview.Run.ID)
+		if point.Run != nil && point.Run.Source == nil {
+			ids = append(ids, point.Run.ID)
 		}
 	}
 	if noted, err := s.store.Run(ctx, p.Note.RunID); err == nil && noted.Source == nil && noted.Status != eval.Running {

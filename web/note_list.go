@@ -21,7 +21,7 @@ func (s *Server) noteList(ctx context.Context, skillID int64, wanted func(eval.N
 	}
 	list.Notes = slices.DeleteFunc(list.Notes, func(n eval.Note) bool { return !wanted(n) })
 	slices.Reverse(list.Notes)
-	list.Revisions, err = s.store.Revisions(ctx, skillID)
+	list.Revisions, err = s.engine.Revisions(ctx, skillID)
 	return list, err
 }
 

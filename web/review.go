@@ -17,16 +17,18 @@ import (
 const listedCases = 60
 
 // review loads the run or the comparison that the address names.
-func (s *Server) review(c echo.Context) (*engine.Review, error) {
+func (s *Server) review(c echo.Context) (*engine.Review, error) { return reviewAt(c, s.engine) }
+
+func reviewAt(c echo.Context, e *engine.Engine) (*engine.Review, error) {
 	ctx := c.Request().Context()
 	if run := c.Param("run"); run != "" {
-		return s.engine.Review(ctx, int64(number(run, 0)))
+		return e.Review(ctx, int64(number(run, 0)))
 	}
-	subject, err := s.skill(c)
+	subject, err := e.Skill(ctx, int64(number(c.Param("skill"), 0)))
 	if err != nil {
 		return nil, err
 	}
-	return s.engine.Compare(ctx, subject.ID, c.QueryParam("a"), c.QueryParam("b"), int64(number(c.QueryParam("run"), 0)))
+	return e.Compare(ctx, subject.ID, c.QueryParam("a"), c.QueryParam("b"), int64(number(c.QueryParam("run"), 0)))
 }
 
 func (s *Server) reviewedCase(c echo.Context) (*engine.Review, *compare.Case, error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
@@ -18,7 +19,7 @@ import (
 	"lens/views"
 )
 
-// One request shows this many hits of a kind, and checks at most this many candidates for them.
+// One request shows this many hits of a kind, and checks about this many candidates for them.
 const (
 	hitsPerGroup    = 20
 	checkedPerGroup = 400
@@ -28,6 +29,9 @@ func (s *Server) search(c echo.Context) (err error) {
 	q := parseQuery(c.QueryParam("q"))
 	p := views.SearchPage{}
 	if len(q.terms) > 0 {
+		if p.Indexing, err = s.index(); err != nil {
+			return err
+		}
 		if p.Groups, err = s.hitGroups(c.Request().Context(), q, c.QueryParam("in"), number(c.QueryParam("from"), 0)); err != nil {
 			return err
 		}
@@ -39,10 +43,23 @@ func (s *Server) search(c echo.Context) (err error) {
 	return render(c, views.Search(p))
 }
 
-func (s *Server) hitGroups(ctx context.Context, q query, only string, from int) (groups []views.HitGroup, err error) {
-	if err := s.store.Index(ctx); err != nil {
-		return nil, err
+// indexWait is how long a search waits for the index before it makes do with what is there.
+const indexWait = 400 * time.Millisecond
+
+// index brings the search index up to date, and reports whether that is still going on. The first
+// search of a long history has minutes of it ahead.
+func (s *Server) index() (unfinished bool, err error) {
+	done := s.indexing.DoChan("", func() (any, error) { return nil, s.store.Index(s.lifetime) })
+	select {
+	case result := <-done:
+		return false, result.Err
+	case <-time.After(indexWait):
+		s.runs.Go(func() { <-done })
+		return true, nil
 	}
+}
+
+func (s *Server) hitGroups(ctx context.Context, q query, only string, from int) (groups []views.HitGroup, err error) {
 	for _, kind := range []struct {
 		id, name string
 		find     func(context.Context, query, int) (hits []views.Hit, next int, err error)
@@ -98,31 +115,43 @@ func (s *Server) noteHits(ctx context.Context, q query, from int) (hits []views.
 // checked goes through the index's candidates, and keeps those in which check finds the words.
 func (s *Server) checked(verdicts bool, check func(context.Context, query, store.Candidate, *views.Hit) error) func(context.Context, query, int) ([]views.Hit, int, error) {
 	return func(ctx context.Context, q query, from int) (hits []views.Hit, next int, err error) {
-		candidates, err := s.store.Search(ctx, q.terms, verdicts, from, checkedPerGroup)
-		for i, found := range candidates {
-			if len(hits) == hitsPerGroup {
-				return hits, from + i, nil
+		runs := map[int64]*eval.Run{}
+		for at := from; at < from+checkedPerGroup; {
+			// Most candidates are hits, so one small batch is usually enough.
+			candidates, err := s.store.Search(ctx, q.terms, verdicts, at, hitsPerGroup+1+at-from)
+			if err != nil || len(candidates) == 0 {
+				return hits, 0, err
 			}
-			hit := views.Hit{Title: found.Case.Title(), Address: link.With(link.Run(found.RunID)+"/cases/"+found.Case.Key(), "trial", found.TrialID)}
-			if err := check(ctx, q, found, &hit); err != nil {
-				return nil, 0, err
+			for _, found := range candidates {
+				if len(hits) == hitsPerGroup {
+					return hits, at, nil
+				}
+				hit := views.Hit{Title: found.Case.Title(), Address: link.With(link.Run(found.RunID)+"/cases/"+found.Case.Key(), "trial", found.TrialID)}
+				if err := check(ctx, q, found, &hit); err != nil {
+					return nil, 0, err
+				}
+				if at++; len(hit.Found) > 0 {
+					if hit.Place, err = s.placeOf(ctx, found, runs); err != nil {
+						return nil, 0, err
+					}
+					hits = append(hits, hit)
+				}
 			}
-			if len(hit.Found) == 0 {
-				continue
-			}
-			run, err := s.store.Run(ctx, found.RunID)
-			if err != nil {
-				return nil, 0, err
-			}
-			arm := run.Arms[slices.IndexFunc(run.Arms, func(arm eval.Arm) bool { return arm.Name == found.Arm })]
-			hit.Place = fmt.Sprintf("%s · %s · repeat %d of %s", run.Skill.Name, views.RunName(run), found.Repeat, compare.ArmWords(run, arm))
-			hits = append(hits, hit)
+			next = at
 		}
-		if len(candidates) == checkedPerGroup {
-			next = from + checkedPerGroup
-		}
-		return hits, next, err
+		return hits, next, nil
 	}
+}
+
+func (s *Server) placeOf(ctx context.Context, found store.Candidate, loaded map[int64]*eval.Run) (_ string, err error) {
+	if loaded[found.RunID] == nil {
+		if loaded[found.RunID], err = s.store.Run(ctx, found.RunID); err != nil {
+			return "", err
+		}
+	}
+	run := loaded[found.RunID]
+	arm := run.Arms[slices.IndexFunc(run.Arms, func(arm eval.Arm) bool { return arm.Name == found.Arm })]
+	return fmt.Sprintf("%s · %s · repeat %d of %s", run.Skill.Name, views.RunName(run), found.Repeat, compare.ArmWords(run, arm)), nil
 }
 
 func (s *Server) verdictHit(ctx context.Context, q query, found store.Candidate, hit *views.Hit) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
+	"golang.org/x/sync/singleflight"
 
 	"lens/engine"
 	"lens/engine/eval"
@@ -33,7 +34,7 @@ type Options struct {
 
 // Server is the dashboard over one history.
 type Server struct {
-	engine  *engine.Engine
+	engine  *engine.Engine // with a memory, so what it returns is shared
 	store   *store.Store
 	options Options
 	echo    *echo.Echo
@@ -44,6 +45,7 @@ type Server struct {
 	end      func()
 
 	checkups checkups
+	indexing singleflight.Group
 }
 
 // maxRequest is far above the longest note.
@@ -51,7 +53,7 @@ const maxRequest = "2M"
 
 // New returns the dashboard. The engine's history must be the store.
 func New(e *engine.Engine, history *store.Store, options Options) *Server {
-	s := &Server{engine: e, store: history, options: options, echo: echo.New()}
+	s := &Server{engine: e.WithMemory(), store: history, options: options, echo: echo.New()}
 	s.lifetime, s.end = context.WithCancel(context.Background())
 	s.echo.HTTPErrorHandler = s.showError
 	s.echo.Pre(secureHeaders, s.admit, echo.WrapMiddleware(http.NewCrossOriginProtection().Handler))

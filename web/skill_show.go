@@ -9,6 +9,7 @@ import (
 	"lens/engine"
 	"lens/engine/eval"
 	"lens/engine/skill"
+	"lens/internal/link"
 	"lens/views"
 )
 
@@ -29,25 +30,24 @@ func (s *Server) showSkill(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	runs, points, err := s.timeline(ctx, subject.ID)
+	p := views.SkillPage{Skill: subject}
+	if p.Runs, err = s.runList(c, subject.ID); err != nil {
+		return err
+	}
+	points, err := s.engine.Timeline(ctx, subject.ID)
 	if err != nil {
 		return err
 	}
-	p := views.SkillPage{Skill: subject, Runs: runs, Points: last(points, timelinePoints)}
-	if c.QueryParam("runs") != "all" {
-		p.Runs = last(runs, listedRuns)
-		p.Earlier = len(runs) - len(p.Runs)
-	}
-	p.Grid = views.GridView{Window: window(c, gridRows), ByCheck: c.QueryParam("by") == "check"}
-	if p.Grid.Grid, err = s.engine.Grid(ctx, last(points, gridColumns)); err != nil {
+	if p.Grid, err = s.grid(c, last(points, gridColumns)); err != nil {
 		return err
 	}
-	if key := c.QueryParam("case"); key != "" {
-		p.Grid.Only = key
-		p.Grid.Rows = slices.DeleteFunc(p.Grid.Rows, func(row *engine.GridRow) bool { return row.Key() != key })
-	}
-	if partial(c) {
+	if partial(c) && p.Runs.From > 0 {
+		return render(c, views.RunRows(p.Runs))
+	} else if partial(c) {
 		return render(c, views.GridRows(p.Grid))
+	}
+	if p.Points, err = s.engine.Sum(ctx, subject.ID, last(points, timelinePoints)); err != nil {
+		return err
 	}
 	if p.Notes, err = s.noteList(ctx, subject.ID, func(n eval.Note) bool { return !n.Resolved }); err != nil {
 		return err
@@ -59,16 +59,37 @@ func (s *Server) showSkill(c echo.Context) error {
 	if p.Frame, err = s.skillFrame(c, subject.Name, subject); err != nil {
 		return err
 	}
+	p.Latest = p.Frame.Current.Latest()
 	return render(c, views.Skill(p))
 }
 
-func (s *Server) timeline(ctx context.Context, skillID int64) ([]*engine.Overview, []engine.Point, error) {
-	runs, err := s.engine.Overviews(ctx, skillID, -1)
-	if err != nil {
-		return nil, nil, err
+// listWindow is window, on a page where the parameter "list" says which of its lists is being paged.
+func listWindow(c echo.Context, list string, size int) views.Window {
+	w := window(c, size)
+	if w.Address = link.With(w.Address, "list", list); c.QueryParam("list") != list {
+		w.From = 0
 	}
-	points, err := s.engine.Timeline(ctx, skillID, runs)
-	return runs, points, err
+	return w
+}
+
+func (s *Server) runList(c echo.Context, skillID int64) (views.RunList, error) {
+	list := views.RunList{Window: listWindow(c, "runs", listedRuns)}
+	runs, err := s.engine.Runs(c.Request().Context(), skillID)
+	if err != nil {
+		return list, err
+	}
+	list.Total = len(runs)
+	list.Shown, err = s.engine.Overviews(c.Request().Context(), skillID, list.From+list.Size)
+	list.Shown = list.Shown[:max(len(list.Shown)-list.From, 0)]
+	return list, err
+}
+
+func (s *Server) grid(c echo.Context, points []engine.Point) (g views.GridView, err error) {
+	g = views.GridView{Window: listWindow(c, "", gridRows), ByCheck: c.QueryParam("by") == "check", Case: c.QueryParam("case")}
+	if g.Grid, err = s.engine.Grid(c.Request().Context(), points); g.Case != "" {
+		g.Grid = g.Only(g.Case)
+	}
+	return g, err
 }
 
 // description is the newest revision's, and empty if its files were not kept.

@@ -95,18 +95,22 @@ func (a *app) reportImport(ctx context.Context, e *engine.Engine, runs []engine.
 	out.Problems = report.Problems(skipped)
 	var rows [][]painted
 	for _, run := range runs {
+		if f.name == formatText {
+			overview, err := e.Overview(ctx, run.RunID)
+			if err != nil {
+				return err
+			}
+			from := runTitle(overview.Run)
+			if overview.Run.Source != nil {
+				from = overview.Run.Source.Shown
+			}
+			cells := a.out.row(plain, fmt.Sprint("run ", run.RunID), string(run.Change), from)
+			rows = append(rows, append(cells, a.out.headline(overview)))
+			continue
+		}
 		review, err := e.Review(ctx, run.RunID)
 		if err != nil {
 			return err
-		}
-		if f.name == formatText {
-			from := runTitle(review.Run)
-			if review.Run.Source != nil {
-				from = review.Run.Source.Shown
-			}
-			cells := a.out.row(plain, fmt.Sprint("run ", run.RunID), string(run.Change), from)
-			rows = append(rows, append(cells, a.out.headline(review.Overview())))
-			continue
 		}
 		full, err := report.Full(ctx, e, review)
 		if err != nil {
