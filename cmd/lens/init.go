@@ -26,7 +26,7 @@ to fill in. It never overwrites a file. Only --draft needs a model.`,
 	}
 	cmd.Flags().StringVar(&from, "from", "", "convert this `FILE`: AGENTS.md, Copilot instructions, a Cursor rule or a Claude skill")
 	cmd.Flags().StringVar(&description, "description", "", "the `TEXT` that says what the new skill does and when to use it")
-	f := formatFlag(cmd)
+	f := formatFlag(cmd, formatGitHub)
 	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
 		var made *scaffold.Made
 		switch here, _ := skill.Find(filepath.Join(".", "SKILL.md")); {
@@ -40,9 +40,15 @@ to fill in. It never overwrites a file. Only --draft needs a model.`,
 		if err != nil {
 			return err
 		}
-		if f.name == formatJSON {
+		switch f.name {
+		case formatJSON:
 			a.out.json(report.NewMade(made))
-		} else {
+		case formatGitHub:
+			a.out.wrote(made.Files)
+			for _, note := range made.Notes {
+				a.out.annotation("notice", made.Files[0], nil, "init/note", note)
+			}
+		default:
 			a.out.made(made)
 		}
 		return a.out.done()
@@ -61,5 +67,11 @@ func (p *printer) made(made *scaffold.Made) {
 		p.line("Replace each %s, check it with lens lint %s, and then: lens run %s --model NAME", skill.Placeholder, made.Dir, made.Dir)
 	} else {
 		p.line("Edit it, check it with lens lint %s, and then start its suite: lens init %s", made.Dir, made.Dir)
+	}
+}
+
+func (p *printer) wrote(files []string) {
+	for _, file := range files {
+		p.annotation("notice", filepath.ToSlash(shortPath(file)), nil, "init/wrote", "lens init wrote this file")
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -57,9 +58,15 @@ func (a *app) withDraft(cmd *cobra.Command, f *format) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if f.name == formatJSON {
+		switch f.name {
+		case formatJSON:
 			a.out.json(report.OfDraft(written))
-		} else {
+		case formatGitHub:
+			a.out.wrote(written.Files)
+			for _, r := range written.Uncovered {
+				a.out.annotation("warning", filepath.ToSlash(shortPath(filepath.Join(written.Dir, r.File))), &r.Line, "init/uncovered", words.Quote(r.Quote)+" lacks "+cmp.Or(r.Lacks, "a case"))
+			}
+		default:
 			a.out.draft(written)
 		}
 		return a.out.done()
