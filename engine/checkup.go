@@ -36,12 +36,12 @@ type Checked struct {
 }
 
 // CheckUp runs the checks that need no model on the project that root lies in. It writes nothing.
-func CheckUp(ctx context.Context, root string) (*Checkup, error) {
+func CheckUp(ctx context.Context, root string, settings Settings) (*Checkup, error) {
 	inv, _, err := inventory.ReadProject(ctx, root, nil)
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkup{Inventory: inv, Routes: route.Check(inv), Findings: lint.Lint(inv, lint.Options{})}
+	c := &Checkup{Inventory: inv, Routes: route.Check(inv), Findings: lint.Lint(inv, lint.Options{Unpriced: settings.Unpriced()})}
 	if _, err := c.Routes.CompareBaseline(); err != nil {
 		problem, ok := errors.AsType[eval.Problem](err)
 		if !ok {

@@ -45,7 +45,11 @@ func (s *Server) checkup(ctx context.Context, age time.Duration) (_ *engine.Chec
 	kept.mu.Lock()
 	defer kept.mu.Unlock()
 	if kept.last == nil || time.Since(kept.taken) > age {
-		kept.last, err = engine.CheckUp(ctx, s.options.Root)
+		var settings engine.Settings
+		if s.options.Settings != nil {
+			settings, _ = s.options.Settings(s.options.Root) // a page that spends names their faults
+		}
+		kept.last, err = engine.CheckUp(ctx, s.options.Root, settings)
 		kept.taken = time.Now()
 	}
 	return kept.last, err
