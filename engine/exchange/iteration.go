@@ -78,7 +78,8 @@ func (s *scanner) loadCases(it *Iteration, w *workspace, src *source, runs []*ru
 	}
 	prompts := map[string]string{}
 	for _, task := range s.json(src.dir.file(".json", "dispatch")).Object().Objects("tasks") {
-		prompts[task.Text("evalid")] = task.Text("userprompt")
+		id, prompt := task.Text("evalid"), task.Text("userprompt")
+		prompts[caseID(id)], prompts[caseID("eval-"+id)] = prompt, prompt
 	}
 	var disagreements []string
 	models := map[string]bool{}

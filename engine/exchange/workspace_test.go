@@ -214,3 +214,20 @@ func TestSummariesAreNeverTheTotals(t *testing.T) {
 	equal(t, len(it.Arms), 0)
 	warns(t, it, "summary-only", "with_skill 90% (n = 3)")
 }
+
+func TestDispatchGivesThePromptsThatRunsLack(t *testing.T) {
+	it := only(t, files{
+		"ws/iteration-1/dispatch.json": `{"skill_name": "notes", "tasks": [{"eval_id": "greets", "condition": "with_skill", "user_prompt": "Say hello"},
+			{"eval_id": 2, "user_prompt": "Count"}, {"eval_id": "eval-parts", "user_prompt": "Say bye"}, {"eval_id": "own", "user_prompt": "As planned"}]}`,
+		"ws/iteration-1/eval-greets/with_skill/grading.json": good,
+		"ws/iteration-1/eval-2/with_skill/grading.json":      `[{"text": "Counts", "passed": true}]`,
+		"ws/iteration-1/eval-parts/with_skill/grading.json":  half,
+		"ws/iteration-1/eval-own/with_skill/grading.json":    good,
+		"ws/iteration-1/eval-own/with_skill/run.json":        `{"prompt": "As run"}`,
+	})
+	prompts := map[string]string{}
+	for _, c := range it.Cases {
+		prompts[c.ID] = c.Inputs.Prompt
+	}
+	equal(t, prompts, map[string]string{"greets": "Say hello", "eval-2": "Count", "parts": "Say bye", "own": "As run"})
+}
