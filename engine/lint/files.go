@@ -4,21 +4,23 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
 	"lens/engine/internal/markdown"
 	"lens/engine/skill"
+	"lens/engine/suite"
 )
 
 var (
 	codeSpan   = lazy("`+[^`]*`+")
 	linkTarget = lazy(`\]\(\s*(?:<([^<>]+)>|([^\s()]+))[^()]*\)|^ {0,3}\[[^\]^]+\]:\s+(\S+)`)
 	// ownPath is a file in one of the folders that skills bundle, as a command or a sentence names it.
-	ownPath = lazy(`(?:^|[\s"'` + "`" + `(]|\./|_DIR\}?/)((?:references|scripts|assets)/[\w./-]*\w\.\w{1,8})(?:$|[\s"'` + "`" + `),;:#]|\.(?:\s|$))`)
+	ownPath = lazy(`(?:^|[\s"'` + "`" + `(]|(?:^|[^.])\./|_DIR\}?/)((?:references|scripts|assets)/[\w./-]*\w\.\w{1,8})(?:$|[\s"'` + "`" + `),;:#]|\.(?:\s|$))`)
 	scheme  = lazy(`^[a-zA-Z][a-zA-Z0-9+.-]*:`)
-	example = lazy(`(?i)\b(examples?|e\.g\.|such as)\b`)
+	example = lazy(`(?i)\b(examples?|e\.g\.|such as|would|could)\b`)
 )
 
 var bundleFolders = []string{"references", "scripts", "assets"}
@@ -58,11 +60,20 @@ func (c *checker) links(s *skill.Skill) {
 		}
 		for _, m := range ownPath().FindAllStringSubmatch(line.Text, -1) {
 			// In a skill without that folder, the path may well be the user's own.
-			if folder, _, _ := strings.Cut(m[1], "/"); byCase[folder] != "" || folder == "references" && !line.Fenced {
-				check(path.Clean(m[1]), line.Number)
+			folder, _, _ := strings.Cut(m[1], "/")
+			if target := path.Clean(m[1]); (byCase[folder] != "" || folder == "references" && !line.Fenced) && !held[target] && !c.inProject(target) {
+				check(target, line.Number)
 			}
 		}
 	}
+}
+
+// inProject reports whether a path leads to a file from the project's top, where an agent works.
+func (c *checker) inProject(path string) bool {
+	dir := c.inv.Abs(c.a.Dir())
+	top := suite.Top(dir)
+	_, err := os.Stat(filepath.Join(top, path))
+	return err == nil && top != dir
 }
 
 // localTarget returns the file that a link names, or "" for a URL, an anchor or a placeholder.
