@@ -13,6 +13,7 @@ import (
 
 	"lens/engine"
 	"lens/engine/compare"
+	"lens/engine/eval"
 	"lens/engine/export"
 	"lens/internal/whole"
 	"lens/web"
@@ -38,8 +39,6 @@ func pipelineFlags(cmd *cobra.Command) {
 	flags.String("batch", "", "a `NAME` for the shards that belong together, so that one that is run again replaces itself")
 }
 
-const maxShards = 256 // as many jobs as a matrix of GitHub's may have
-
 func readPipelineFlags(cmd *cobra.Command, s *engine.Settings) error {
 	value := func(name string) string { return cmd.Flag(name).Value.String() }
 	s.Changed, s.Against, s.Shard.Batch = value("changed"), value("against"), value("batch")
@@ -48,8 +47,8 @@ func readPipelineFlags(cmd *cobra.Command, s *engine.Settings) error {
 	}
 	if text, shard := value("shard"), &s.Shard; text != "" {
 		_, _ = fmt.Sscanf(text, "%d/%d", &shard.Index, &shard.Of) // what it misreads is written back differently
-		if fmt.Sprintf("%d/%d", shard.Index, shard.Of) != text || shard.Index < 1 || shard.Index > shard.Of || shard.Of > maxShards {
-			return fmt.Errorf("--shard: want I/N such as 2/4, with I from 1 to N and N at most %d, not %q", maxShards, text)
+		if fmt.Sprintf("%d/%d", shard.Index, shard.Of) != text || shard.Index < 1 || shard.Index > shard.Of || shard.Of > eval.MaxShards {
+			return fmt.Errorf("--shard: want I/N such as 2/4, with I from 1 to N and N at most %d, not %q", eval.MaxShards, text)
 		}
 	}
 	return nil

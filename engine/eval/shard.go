@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// MaxShards is as many jobs as a matrix of GitHub's may have.
+const MaxShards = 256
+
 // Shards says which parts of a run that was spread over machines are here.
 type Shards struct {
 	Of    int           `json:"of"`
@@ -27,7 +30,7 @@ func (s *Shards) Missing() string {
 		return ""
 	}
 	var missing []string
-	for i := 1; i <= s.Of; i++ {
+	for i := 1; i <= min(s.Of, MaxShards); i++ { // a merged history may claim any number
 		if !s.Parts[i].Done {
 			missing = append(missing, strconv.Itoa(i))
 		}

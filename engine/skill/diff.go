@@ -97,10 +97,14 @@ func (p pieces) line(i int) Range {
 	return Range{p.starts[i], p.starts[i] + len(strings.TrimSuffix(p.items[i], "\n"))}
 }
 
+// maxWordDiff is how many bytes of changed lines are compared word by word. The rest are marked whole.
+const maxWordDiff = 200_000
+
 // DiffText compares two texts.
 func DiffText(before, after string) TextDiff {
 	d := TextDiff{Before: before, After: after}
 	a, b := cut(slices.Collect(strings.Lines(before)), 0), cut(slices.Collect(strings.Lines(after)), 0)
+	room := maxWordDiff
 	for _, block := range sequence.Diff(a.items, b.items) {
 		if block.Same {
 			for i := range block.AEnd - block.A {
@@ -114,7 +118,12 @@ func DiffText(before, after string) TextDiff {
 		for i := block.B; i < block.BEnd; i++ {
 			d.Lines, d.Gained = append(d.Lines, DiffLine{New: i + 1, Range: b.line(i)}), d.Gained+1
 		}
-		d.diffWords(a.span(block.A, block.AEnd), b.span(block.B, block.BEnd))
+		lost, gained := a.span(block.A, block.AEnd), b.span(block.B, block.BEnd)
+		if room -= lost.End - lost.Start + gained.End - gained.Start; room >= 0 {
+			d.diffWords(lost, gained)
+		} else {
+			d.Cut, d.Inserted = extend(d.Cut, lost), extend(d.Inserted, gained)
+		}
 	}
 	return d
 }

@@ -89,3 +89,11 @@ func wantBothTexts(t rapid.TB, d TextDiff, context int) {
 		t.Fatalf("the hunks cover %d of %d lines and %d changes", counted, len(d.Lines), changed)
 	}
 }
+
+func TestALongDiffMarksWholeLines(t *testing.T) {
+	padding := strings.Repeat("x", maxWordDiff)
+	d := DiffText("a b\n=\n"+padding+" c", "a B\n=\n"+padding+" C")
+	if got := wordsAt(d.After, d.Inserted); !slices.Equal(got, []string{"B", padding + " C"}) {
+		t.Errorf("marked %.20q", got)
+	}
+}
