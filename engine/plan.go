@@ -37,6 +37,11 @@ func (e *Engine) Plan(ctx context.Context, path string, settings Settings) (*Pla
 	if err != nil {
 		return nil, err
 	}
+	idle, err := e.idleMinimums(subjects, &settings)
+	if err != nil {
+		return nil, err
+	}
+	notices = append(notices, idle...)
 	if settings.Changed != "" {
 		return e.planChanged(ctx, subjects, notices, settings)
 	}

@@ -190,14 +190,3 @@ func truth(into *bool, value string) (err error) {
 	}
 	return nil
 }
-
-// rules is the gate for one skill.
-func (s *Settings) rules(skill eval.Skill) compare.Rules {
-	rules := s.Gate
-	for name, least := range s.PerSkillMin {
-		if (strings.EqualFold(name, skill.Name) || name == skill.Path) && (rules.MinPassRate == nil || least > *rules.MinPassRate) {
-			rules.MinPassRate = &least
-		}
-	}
-	return rules
-}

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2"
 
 	"lens/engine/eval"
+	"lens/engine/internal/spelling"
 	"lens/engine/internal/textfile"
 )
 
@@ -199,10 +199,10 @@ func unknownKey(name string, known []string) error {
 	if strings.HasSuffix(name, "key") || strings.HasSuffix(name, "token") || strings.HasSuffix(name, "secret") {
 		return errors.New("keys are read only from the environment; remove this line and set OPENAI_API_KEY")
 	}
-	closest := slices.MinFunc(known, func(a, b string) int {
-		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)
-	})
-	return fmt.Errorf("unknown setting; the nearest is %s", closest)
+	if meant := spelling.Nearest(name, known); meant != "" {
+		return fmt.Errorf("unknown setting; the nearest is %s", meant)
+	}
+	return fmt.Errorf("unknown setting; use one of %s", strings.Join(known, ", "))
 }
 
 // report finds the key's line in the text, because decoded values do not carry one.

@@ -8,10 +8,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/dustin/go-humanize/english"
 	"golang.org/x/text/unicode/norm"
 
+	"lens/engine/internal/spelling"
 	"lens/engine/skill"
 )
 
@@ -152,15 +152,7 @@ func keysAre(fields []skill.Field) string {
 }
 
 // meantKey returns the known key that key is a slip for, or "".
-func meantKey(key string) string {
-	plain := func(key string) string { return strings.ToLower(strings.ReplaceAll(key, "_", "-")) }
-	for _, known := range slices.Concat(specKeys, vendorKeys) {
-		if allowed := min(len(known)/6, 2); len(key) <= len(known)+allowed && levenshtein.ComputeDistance(plain(key), plain(known)) <= allowed {
-			return known
-		}
-	}
-	return ""
-}
+func meantKey(key string) string { return spelling.Nearest(key, slices.Concat(specKeys, vendorKeys)) }
 
 var vendorChoices = [][]string{{"effort", "low", "medium", "high", "xhigh", "max"}, {"context", "fork"}, {"shell", "bash", "powershell"}}
 

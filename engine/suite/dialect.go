@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"lens/engine/internal/layout"
+	"lens/engine/internal/spelling"
 )
 
 // The dialects, as Suite.Dialect names them.
@@ -95,12 +96,13 @@ func (r *reader) detect(top, cases *node) string {
 		return skillEval
 	case !isJSON && cases.some("expect") && !cases.some("task"):
 		return sdk
-	case listed && fold(cases.key) == "cases" && (isJSON && hasLensChecks(cases) || !isJSON && (cases.some("task") || !prompts || hasLensChecks(cases))):
+	case listed && spelling.Fold(cases.key) == "cases" && (isJSON && hasLensChecks(cases) || !isJSON && (cases.some("task") || !prompts || hasLensChecks(cases))):
 		return skillLens
 	case prompts && (listed || top.is(list) || r.certain || top.get(slices.Concat(statementKeys, expectedKeys)...) != nil),
-		listed && (r.certain || fold(cases.key) == "evals"):
+		listed && (r.certain || spelling.Fold(cases.key) == "evals"):
 		return evalsDialect(top, cases)
-	case r.certain || slices.ContainsFunc(top.items, func(n *node) bool { return fold(n.key) == "cases" || n.is(list) && n.some("task", "prompt") }):
+	case r.certain, top.kind != scalar && len(top.items) == 0 && layout.IsSuiteName(filepath.Base(r.path)),
+		slices.ContainsFunc(top.items, func(n *node) bool { return spelling.Fold(n.key) == "cases" || n.is(list) && n.some("task", "prompt") }):
 		r.errorf(top, "holds no list of cases; put them under %q, each with its prompt", map[bool]string{true: "evals", false: "cases"}[isJSON])
 	}
 	return ""
@@ -131,7 +133,7 @@ func evalsDialect(top, cases *node) string {
 	later := top.get("codebase") != nil || cases.some("codebase", "files_root", "responder") || asserts("command_check", "diff_scope")
 	powers := cases.some("skill_should_trigger") || asserts("llm_judge", "transcript_check")
 	switch {
-	case cases == top || fold(cases.key) != "evals" || !cases.some("prompt") && len(cases.items) > 0:
+	case cases == top || spelling.Fold(cases.key) != "evals" || !cases.some("prompt") && len(cases.items) > 0:
 		return variant
 	case later || powers && cases.some("turns", "runs", "isolation"):
 		return evalMagic

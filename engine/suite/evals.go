@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/engine/internal/spelling"
 )
 
 // The spellings met in real files.
@@ -188,7 +189,7 @@ func (r *reader) triggering(d *draft, f *fields) {
 		d.check(n, eval.Check{ID: "should_trigger", Trigger: &eval.Trigger{Want: r.flag(n)}})
 	}
 	if n := f.take("expected_skill"); n == nil {
-		d.Negative = d.Negative || slices.ContainsFunc(f.items, func(n *node) bool { return fold(n.key) == "expectedskill" })
+		d.Negative = d.Negative || slices.ContainsFunc(f.items, func(n *node) bool { return spelling.Fold(n.key) == "expectedskill" })
 	} else if name := n.content(); d.owner.dir != "" && !slices.Contains(r.named(name), d.owner) {
 		r.noticef(n, "expected_skill names %q, but the case is run with %q alone", name, d.owner.name)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/engine/internal/spelling"
 )
 
 // wordLists are keys of a case that list words for the reply to hold or to lack.
@@ -79,7 +80,7 @@ func (r *reader) statementObject(d *draft, f *fields) {
 	id := strings.TrimSpace(r.text(idNode))
 	f.all("name", "passed", "evidence") // blanks for a grader to fill
 	typ := f.take("type", "kind")
-	kind := fold(r.text(typ))
+	kind := spelling.Fold(r.text(typ))
 	words := func() *node {
 		return f.take("rubric", "text", "assertion", "statement", "expectation", "criterion", "criteria", "check", "description", "question", "prompt")
 	}
@@ -94,7 +95,7 @@ func (r *reader) statementObject(d *draft, f *fields) {
 	case matchKinds[kind] != "" && operand != nil && f.get("file", "path", "target") == nil:
 		f.take(operand.key)
 		text, match := r.prose(words()), matchKinds[kind]
-		if key := fold(operand.key); key == "pattern" || key == "regex" {
+		if key := spelling.Fold(operand.key); key == "pattern" || key == "regex" {
 			match = strings.Replace(match, "contains", "regex", 1)
 		}
 		sensitive := f.take("case_sensitive")

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"lens/engine/internal/spelling"
 )
 
 // fields is a mapping that remembers which keys were asked for, so that none goes unread unnoticed.
@@ -99,8 +99,8 @@ var (
 // noteRest passes over unknown keys, with a notice for each that might have changed a verdict.
 func (f *fields) noteRest() {
 	for _, n := range f.unread() {
-		key := fold(n.key)
-		switch guess := nearest(n.key, slices.Concat(f.known...)); {
+		key := spelling.Fold(n.key)
+		switch guess := spelling.Nearest(n.key, slices.Concat(f.known...)); {
 		case n.text == "" && len(n.items) == 0:
 		case f.knows(n.key):
 			f.r.noticef(n, "%s is not read, since another key of %s says the same thing; keep one", n.key, f.what)
@@ -116,25 +116,11 @@ func (f *fields) noteRest() {
 
 // qualifies tells a key with a word added, such as app_description, from a slip for the known one.
 func qualifies(key, known string) bool {
-	return strings.HasSuffix(fold(key), fold(known)) && len(fold(key))-len(fold(known)) > 1
-}
-
-// nearest returns the choice that word is a slip for, or "".
-func nearest(word string, choices []string) string {
-	best, least := "", min(len(word)/3+1, 3)+1
-	for _, choice := range choices {
-		if len(word) > len(choice)+least {
-			continue
-		}
-		if d := levenshtein.ComputeDistance(fold(word), fold(choice)); d < least {
-			best, least = choice, d
-		}
-	}
-	return best
+	return strings.HasSuffix(spelling.Fold(key), spelling.Fold(known)) && len(spelling.Fold(key))-len(spelling.Fold(known)) > 1
 }
 
 func suggest(word string, choices []string) string {
-	if guess := nearest(word, choices); guess != "" {
+	if guess := spelling.Nearest(word, choices); guess != "" {
 		return "did you mean " + strconv.Quote(guess) + "?"
 	}
 	return "use one of " + strings.Join(slices.Compact(slices.Sorted(slices.Values(choices))), ", ")
@@ -167,7 +153,7 @@ func (r *reader) choice(n *node, choices ...string) string {
 	if n == nil {
 		return ""
 	}
-	i := slices.IndexFunc(choices, func(choice string) bool { return fold(choice) == fold(n.text) })
+	i := slices.IndexFunc(choices, func(choice string) bool { return spelling.Fold(choice) == spelling.Fold(n.text) })
 	if i < 0 {
 		r.errorf(n, "unknown %s %q; %s", n.key, n.content(), suggest(n.text, choices))
 		return ""

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"lens/engine/eval"
+	"lens/engine/internal/spelling"
 	"lens/engine/internal/testdir"
 )
 
@@ -67,7 +68,7 @@ func FuzzSuite(f *testing.F) {
 		found := Survey(root, nil)
 		for _, p := range found.Problems {
 			// A suite may name any file as its tool library.
-			if p.Path == file || !strings.Contains(fold(text), "toollibraries") {
+			if p.Path == file || !strings.Contains(spelling.Fold(text), "toollibraries") {
 				testdir.WantPlaced(t, p.Problem, file, text)
 			}
 		}

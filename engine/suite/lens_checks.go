@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/engine/internal/spelling"
 )
 
 var assertionKinds = []string{"contains", "not_contains", "regex", "not_regex", "equals", "file-produced", "file-absent", "json-schema"}
@@ -72,7 +73,7 @@ func (r *reader) target(d *draft, f *fields) eval.Target {
 	if len(given) > 1 {
 		r.errorf(given[1], "an assertion reads one place; keep %s or %s", n.key, given[1].key)
 	}
-	switch fold(n.key) {
+	switch spelling.Fold(n.key) {
 	case "file":
 		r.needWorkspace(d, n)
 		return eval.Target{Place: eval.InFile, Path: r.workspacePath(n, r.text(n))}

@@ -3,7 +3,8 @@ package suite
 import (
 	"encoding/json"
 	"strings"
-	"unicode"
+
+	"lens/engine/internal/spelling"
 )
 
 // node is a value in a JSON or YAML file, with its line.
@@ -25,25 +26,15 @@ const (
 	mapping
 )
 
-// fold makes expectedOutput, expected-output and Expected_Output one key.
-func fold(key string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == ' ' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, key)
-}
-
 // sameKey compares folded keys. Most pairs part in their first small letters, which spares the folding.
 func sameKey(a, b string) bool {
 	for i := 0; i < min(len(a), len(b)); i++ {
 		if a[i] != b[i] {
 			small := min(a[i], b[i]) >= 'a' && max(a[i], b[i]) <= 'z'
-			return !small && fold(a) == fold(b)
+			return !small && spelling.Fold(a) == spelling.Fold(b)
 		}
 	}
-	return fold(a[min(len(a), len(b)):]) == fold(b[min(len(a), len(b)):])
+	return spelling.Fold(a[min(len(a), len(b)):]) == spelling.Fold(b[min(len(a), len(b)):])
 }
 
 func (n *node) is(k kind) bool { return n != nil && n.kind == k }

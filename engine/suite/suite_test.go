@@ -117,6 +117,8 @@ func TestFaults(t *testing.T) {
 		{yamlSuite, oneCase("tags: x, tags: y"), 2, "already set"},
 		{yamlSuite, oneCase("") + "- {name: a, task: Again.}", 3, "also called"},
 		{yamlSuite, "cases:\nname: a\ntask: b\n", 1, "holds no list of cases"},
+		{yamlSuite, "", 0, "holds no list of cases"},
+		{yamlSuite, "# cases:\n", 0, "holds no list of cases"},
 		{yamlSuite, "cases:\n\t- name: a\n", 2, "indent with spaces"},
 		{yamlSuite, "cases:\n  - name:\u00a0a\n    task: b\n", 3, "line 2 holds a non-breaking space"},
 		{yamlSuite, "```yaml\n" + oneCase("") + "```\n", 1, "Markdown fence"},

@@ -8,6 +8,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/layout"
+	"lens/engine/internal/spelling"
 	"lens/engine/internal/textfile"
 )
 
@@ -57,7 +58,7 @@ var (
 // isTriggerName reports whether a file is named as trigger sets are, and not as their results.
 func isTriggerName(name string) bool {
 	name = strings.ToLower(name)
-	return (strings.Contains(name, "trigger") || strings.HasPrefix(fold(name), "evalqueries")) && layout.IsData(name) &&
+	return (strings.Contains(name, "trigger") || strings.HasPrefix(spelling.Fold(name), "evalqueries")) && layout.IsData(name) &&
 		!strings.Contains(name, "result") && !strings.Contains(name, "report") && name[0] != '.'
 }
 
