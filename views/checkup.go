@@ -10,10 +10,10 @@ import (
 	"lens/engine"
 	"lens/engine/cost"
 	"lens/engine/eval"
-	"lens/engine/report"
 	"lens/engine/route"
 	"lens/engine/skill"
 	"lens/internal/link"
+	"lens/internal/report"
 	"lens/internal/words"
 )
 

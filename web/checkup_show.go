@@ -11,8 +11,8 @@ import (
 
 	"lens/engine"
 	"lens/engine/eval"
-	"lens/engine/report"
 	"lens/internal/link"
+	"lens/internal/report"
 	"lens/views"
 )
 

@@ -19,7 +19,7 @@ import (
 	"lens/engine"
 	"lens/engine/compare"
 	"lens/engine/eval"
-	"lens/engine/export"
+	"lens/internal/export"
 	"lens/internal/link"
 	"lens/static"
 	"lens/views"

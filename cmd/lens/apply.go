@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"lens/engine/report"
 	"lens/engine/revise"
 	"lens/engine/skill"
+	"lens/internal/report"
 )
 
 func (a *app) applyCommand() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"lens/engine/catalog"
 	"lens/engine/eval"
 	"lens/engine/inventory"
-	"lens/engine/report"
 	"lens/engine/skill"
+	"lens/internal/report"
 )
 
 const sourceHelp = `SOURCE is a folder (the default is .), a .zip or .skill archive, git:REF or git:REF:FOLDER,

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lens/engine"
-	"lens/engine/report"
+	"lens/internal/report"
 )
 
 func (a *app) doctorCommand() *cobra.Command {

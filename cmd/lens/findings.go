@@ -11,11 +11,9 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/inventory"
-	"lens/engine/report"
+	"lens/internal/report"
 	"lens/internal/words"
 )
-
-const formatGitHub = "github"
 
 // check is what the commands that report findings share.
 type check struct {
@@ -137,15 +135,4 @@ func stock(inv *inventory.Inventory) string {
 		return inv.Root
 	}
 	return strings.Join(parts, ", ")
-}
-
-// annotations prints GitHub Actions' workflow commands, whose paths start at the repository's root.
-func (p *printer) annotations(findings []report.Finding) {
-	for _, f := range findings {
-		level := string(f.Severity)
-		if f.Severity == eval.SeverityNote {
-			level = "notice"
-		}
-		p.annotation(level, f.Path, f.Line, f.Code, f.Message+"\n"+advice(f))
-	}
 }

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"lens/engine"
+	"lens/engine/eval"
 )
 
 // These flags are declared as text and read by engine.Settings, as the settings file is.
@@ -57,4 +60,27 @@ func gateFlags(cmd *cobra.Command) {
 	flags.String("min-pass-rate", "", "fail if under this `SHARE` of candidate trials pass, from 0 to 1 (default 1 with one arm)")
 	flags.String("min-delta", "", "fail if the difference is under this `SHARE`, from 0 to 1")
 	flags.Bool("require-better", false, "fail unless the candidate is shown to be better")
+}
+
+func pipelineFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.String("changed", "", "run only the skills whose files, suites or fixtures differ from the git `REF`")
+	flags.String("against", "", "compare with the baseline `FILE` that lens export --to baseline wrote, and run one arm")
+	flags.String("shard", "", "run part `I/N` of the cases, to be merged with lens import")
+	flags.String("batch", "", "a `NAME` for the shards that belong together, so that one that is run again replaces itself")
+}
+
+func readPipelineFlags(cmd *cobra.Command, s *engine.Settings) error {
+	value := func(name string) string { return cmd.Flag(name).Value.String() }
+	s.Changed, s.Against, s.Shard.Batch = value("changed"), value("against"), value("batch")
+	if s.Against != "" && (cmd.Flag("baseline").Changed && s.Baseline != "off" || value("shard") != "") {
+		return errors.New("--against goes with neither --baseline nor --shard: the file is the baseline, and all of it is compared")
+	}
+	if text, shard := value("shard"), &s.Shard; text != "" {
+		_, _ = fmt.Sscanf(text, "%d/%d", &shard.Index, &shard.Of) // what it misreads is written back differently
+		if fmt.Sprintf("%d/%d", shard.Index, shard.Of) != text || shard.Index < 1 || shard.Index > shard.Of || shard.Of > eval.MaxShards {
+			return fmt.Errorf("--shard: want I/N such as 2/4, with I from 1 to N and N at most %d, not %q", eval.MaxShards, text)
+		}
+	}
+	return nil
 }

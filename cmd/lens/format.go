@@ -10,8 +10,11 @@ import (
 
 // The formats of a report.
 const (
-	formatText = "text"
-	formatJSON = "json"
+	formatText     = "text"
+	formatJSON     = "json"
+	formatMarkdown = "markdown"
+	formatJUnit    = "junit"
+	formatGitHub   = "github"
 )
 
 // format is the --format flag. It is checked as it is parsed, before anything is spent.
@@ -37,4 +40,11 @@ func (f *format) Set(name string) error {
 		return fmt.Errorf("choose from %s", strings.Join(f.allowed, ", "))
 	}
 	return nil
+}
+
+// reportFlags adds --format and --reports to a command that reports runs.
+func reportFlags(cmd *cobra.Command) *format {
+	f := formatFlag(cmd, formatMarkdown, formatJUnit, formatGitHub)
+	cmd.Flags().StringVar(&f.folder, "reports", "", "also write report.json, summary.md, junit.xml and a page for each run into `FOLDER`")
+	return f
 }

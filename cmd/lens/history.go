@@ -10,7 +10,7 @@ import (
 
 	"lens/engine"
 	"lens/engine/eval"
-	"lens/engine/report"
+	"lens/internal/report"
 	"lens/internal/words"
 )
 

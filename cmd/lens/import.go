@@ -11,7 +11,7 @@ import (
 
 	"lens/engine"
 	"lens/engine/eval"
-	"lens/engine/report"
+	"lens/internal/report"
 	"lens/internal/words"
 	"lens/store"
 )

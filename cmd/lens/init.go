@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lens/engine/report"
 	"lens/engine/scaffold"
 	"lens/engine/skill"
+	"lens/internal/report"
 )
 
 func (a *app) initCommand() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"lens/engine/cost"
-	"lens/engine/report"
 	"lens/engine/skill"
+	"lens/internal/report"
 	"lens/internal/words"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lens/engine/lint"
-	"lens/engine/report"
+	"lens/internal/report"
 )
 
 func (a *app) lintCommand() *cobra.Command {

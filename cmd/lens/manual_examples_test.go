@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"lens/engine/report"
+	"lens/internal/report"
 	"lens/internal/scripted"
 )
 

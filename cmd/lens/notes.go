@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lens/engine/eval"
-	"lens/engine/report"
+	"lens/internal/report"
 	"lens/internal/words"
 )
 

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
+	"golang.org/x/text/width"
 )
 
 // printer writes to one stream. Text from users and models cannot send the terminal orders through it.
@@ -143,8 +144,18 @@ func (p *printer) done() error {
 
 var colourCode = regexp.MustCompile("\x1b\\[[0-9]+m")
 
-func width(text painted) int {
-	return utf8.RuneCountInString(colourCode.ReplaceAllString(string(text), ""))
+// columns is how much of a terminal's line the text takes: two for a Chinese character, none for an accent.
+func columns(text painted) (n int) {
+	for _, r := range colourCode.ReplaceAllString(string(text), "") {
+		switch kind := width.LookupRune(r).Kind(); {
+		case unicode.Is(unicode.Mn, r):
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			n += 2
+		default:
+			n++
+		}
+	}
+	return n
 }
 
 // table aligns columns, which text/tabwriter cannot do for cells with colour codes.
@@ -152,14 +163,14 @@ func (p *printer) table(indent string, rows [][]painted) {
 	widths := map[int]int{}
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], width(cell))
+			widths[i] = max(widths[i], columns(cell))
 		}
 	}
 	for _, row := range rows {
 		var line painted
 		for i, cell := range row {
 			if widths[i] > 0 {
-				line += cell + painted(strings.Repeat(" ", widths[i]-width(cell)+2))
+				line += cell + painted(strings.Repeat(" ", widths[i]-columns(cell)+2))
 			}
 		}
 		p.line("%s%s", indent, line)

@@ -29,7 +29,7 @@ func TestCommandReference(t *testing.T) {
 
 func reference(root *cobra.Command) string {
 	var b strings.Builder
-	b.WriteString("# Commands\n\nThis page is generated from the commands, and says what `lens COMMAND --help` does. Flags may follow arguments, and a\n" +
+	b.WriteString("# Commands\n\nThis page is generated from the commands, and holds what `lens COMMAND --help` prints. Flags may follow arguments, and a\n" +
 		"PATH that is left out is the working folder. [Running](running.md#the-gate) has the exit codes. Every command takes:\n")
 	writeFlags(&b, root.PersistentFlags())
 	for _, group := range root.Groups() {

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"lens/engine/inventory"
-	"lens/engine/report"
 	"lens/engine/route"
 	"lens/engine/skill"
+	"lens/internal/report"
 	"lens/internal/words"
 )
 

@@ -3,11 +3,12 @@ package main
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"lens/engine"
-	"lens/engine/report"
+	"lens/internal/report"
 )
 
 type runOptions struct {
@@ -113,4 +114,15 @@ func (a *app) dryRun(plan *engine.Plan, f *format) error {
 	}
 	p.line(nothingDone)
 	return p.done()
+}
+
+// execute carries out a plan with a progress line, and reports what came of it.
+func (a *app) execute(ctx context.Context, e *engine.Engine, plan *engine.Plan, f *format) error {
+	progress := &progressLine{printer: a.err, shown: time.Now()}
+	outcome, err := e.Execute(ctx, plan, progress.update)
+	progress.clear()
+	if err != nil {
+		return err
+	}
+	return a.report(context.WithoutCancel(ctx), e, f, reported{reviews: outcome.Reviews, reasons: outcome.Reasons, noCases: plan.NoCases, next: true})
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"lens/engine"
-	"lens/engine/report"
 	"lens/internal/mcpserver"
+	"lens/internal/report"
 	"lens/internal/words"
 )
 

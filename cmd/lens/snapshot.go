@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lens/engine/report"
+	"lens/internal/report"
 )
 
 func (a *app) snapshotCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"lens/engine"
 	"lens/engine/eval"
-	"lens/engine/report"
+	"lens/internal/report"
 )
 
 // studyCommand adds what revise, triggers and ablate share to a command whose own flags fill r.

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lens/engine/lint"
-	"lens/engine/report"
+	"lens/internal/report"
 )
 
 func (a *app) validateCommand() *cobra.Command {

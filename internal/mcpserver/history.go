@@ -13,7 +13,7 @@ import (
 	"lens/engine"
 	"lens/engine/compare"
 	"lens/engine/eval"
-	"lens/engine/report"
+	"lens/internal/report"
 	"lens/internal/words"
 )
 

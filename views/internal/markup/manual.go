@@ -112,7 +112,7 @@ type manualPen struct {
 
 func (p manualPen) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	register(r, map[ast.NodeKind]func(ast.Node, bool){
-		ast.KindFencedCodeBlock: p.example, ast.KindLink: p.link, ast.KindImage: p.image, east.KindTable: p.table,
+		ast.KindFencedCodeBlock: p.example, ast.KindCodeSpan: p.code, ast.KindLink: p.link, ast.KindImage: p.image, east.KindTable: p.table,
 	})
 }
 
@@ -125,6 +125,16 @@ func (p manualPen) example(n ast.Node, entering bool) {
 		}
 	}
 	p.codeBlock(n, entering)
+}
+
+// code keeps a flag or a short command on one line, where a browser would break it at a hyphen.
+func (p manualPen) code(n ast.Node, entering bool) {
+	const short = 32
+	open := "<code>"
+	if len(p.page.words(n)) <= short {
+		open = `<code class="whole">`
+	}
+	p.wrap(open, "</code>")(n, entering)
 }
 
 func (p manualPen) link(n ast.Node, entering bool) {
@@ -141,7 +151,7 @@ func (p manualPen) link(n ast.Node, entering bool) {
 	p.wrap(open+templ.EscapeString(address)+`">`, shut)(n, entering)
 }
 
-// image takes the words that follow as its caption.
+// image shows its description as a caption.
 func (p manualPen) image(n ast.Node, entering bool) {
 	address := templ.EscapeString(manualAddress(n.(*ast.Image).Destination))
 	p.wrap(`<a href="`+address+`"><img src="`+address+`" alt="A screenshot, to open at full size"></a><span class="sub">`, "</span>")(n, entering)

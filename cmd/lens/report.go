@@ -1,26 +1,19 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"path/filepath"
 	"strings"
-	"time"
 
 	"lens/engine"
 	"lens/engine/compare"
-	"lens/engine/report"
+	"lens/internal/export"
+	"lens/internal/report"
+	"lens/internal/whole"
+	"lens/web"
 )
-
-// execute carries out a plan with a progress line, and reports what came of it.
-func (a *app) execute(ctx context.Context, e *engine.Engine, plan *engine.Plan, f *format) error {
-	progress := &progressLine{printer: a.err, shown: time.Now()}
-	outcome, err := e.Execute(ctx, plan, progress.update)
-	progress.clear()
-	if err != nil {
-		return err
-	}
-	return a.report(context.WithoutCancel(ctx), e, f, reported{reviews: outcome.Reviews, reasons: outcome.Reasons, noCases: plan.NoCases, next: true})
-}
 
 // reported is what a command has to say about runs.
 type reported struct {
@@ -91,4 +84,48 @@ func (p *printer) gate(reasons []compare.Reason) {
 	for _, reason := range reasons {
 		p.line("  %s", reason.Message)
 	}
+}
+
+var documents = map[string]func(context.Context, *engine.Engine, []*engine.Review, []compare.Reason) ([]byte, error){
+	formatJUnit: export.JUnit, formatMarkdown: export.Markdown,
+}
+
+// writeForCI prints one of the formats that are neither text nor JSON.
+func (a *app) writeForCI(ctx context.Context, e *engine.Engine, name string, r reported) error {
+	if name == formatGitHub {
+		a.out.runAnnotations(e, r)
+		return a.out.done()
+	}
+	document, err := documents[name](ctx, e, r.reviews, r.reasons)
+	if err != nil {
+		return err
+	}
+	a.out.document(document)
+	return a.out.done()
+}
+
+// writeFolder serves a pipeline that wants several reports of one run. It comes last, since a page masks its review.
+func (a *app) writeFolder(ctx context.Context, e *engine.Engine, dir string, r reported) error {
+	if dir == "" {
+		return nil
+	}
+	for _, file := range [][2]string{{"report.json", formatJSON}, {"summary.md", formatMarkdown}, {"junit.xml", formatJUnit}} {
+		var text bytes.Buffer
+		if err := (&app{out: &printer{file: &text}}).writeReport(ctx, e, &format{name: file[1]}, r); err != nil {
+			return err
+		}
+		if err := whole.Write(filepath.Join(dir, file[0]), text.Bytes(), 0o644); err != nil {
+			return err
+		}
+	}
+	for _, review := range r.reviews {
+		page, _, err := web.Export(ctx, e, review)
+		if err == nil {
+			err = whole.Write(filepath.Join(dir, web.ExportName(review.Run)+".html"), page, 0o644)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

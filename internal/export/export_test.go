@@ -7,10 +7,12 @@ import (
 	"encoding/xml"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -21,7 +23,6 @@ import (
 	"lens/engine/agent"
 	"lens/engine/compare"
 	"lens/engine/eval"
-	"lens/engine/internal/testdir"
 	"lens/store"
 )
 
@@ -56,8 +57,14 @@ func (scripted) Answer(_ context.Context, task agent.Task) (a agent.Answer, err 
 	return a, nil
 }
 
-func newEngine(t *testing.T, files testdir.Files) (*engine.Engine, *store.Store) {
-	dir := testdir.New(t, files)
+func newEngine(t *testing.T, files map[string]string) (*engine.Engine, *store.Store) {
+	tree := fstest.MapFS{}
+	for name, content := range files {
+		tree[name] = &fstest.MapFile{Data: []byte(content)}
+	}
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	must(t, os.CopyFS(dir, tree))
 	history, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "lens.db"))
 	must(t, err)
 	t.Cleanup(func() { history.Close() })
@@ -67,7 +74,7 @@ func newEngine(t *testing.T, files testdir.Files) (*engine.Engine, *store.Store)
 // reviewed runs a small suite, overrules a verdict, and leaves a note on the run, a case and a trial.
 func reviewed(t *testing.T) (*engine.Engine, *engine.Review) {
 	ctx := t.Context()
-	e, history := newEngine(t, testdir.Files{
+	e, history := newEngine(t, map[string]string{
 		"greeter/SKILL.md": "---\nname: greeter\ndescription: Greets.\n---\nhello",
 		"greeter/evals/cases.yaml": `cases:
   - {name: "<i>a</i> | [b](c) @someone", task: "1/2", assertions: [{kind: contains, value: hello}, {kind: contains, value: goodbye}]}
@@ -122,7 +129,7 @@ func TestImportingAnExportGivesTheSameScoresAndNotes(t *testing.T) {
 		t.Run(tool, func(t *testing.T) {
 			tree, err := layOut(t.Context(), e, review)
 			must(t, err)
-			files := testdir.Files{}
+			files := map[string]string{}
 			for name, data := range tree {
 				files["out/"+name] = string(data)
 			}
