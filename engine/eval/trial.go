@@ -57,6 +57,20 @@ type Usage struct {
 	CostUSD      *float64 `json:"cost_usd,omitempty"`
 }
 
+// Plausible leaves unknown what no model can have used, so that no total is lowered by it or overflows.
+func (u Usage) Plausible() Usage {
+	const most = 1 << 30
+	for _, n := range []*int{u.Tokens, u.InputTokens, u.CachedTokens, u.OutputTokens} {
+		if n != nil && (*n < 0 || *n > most) {
+			u = Usage{CostUSD: u.CostUSD}
+		}
+	}
+	if u.CostUSD != nil && (*u.CostUSD < 0 || *u.CostUSD > most) {
+		u.CostUSD = nil
+	}
+	return u
+}
+
 // Total adds usages. A figure that any of them lacks is unknown in the total.
 func Total(usages ...Usage) Usage {
 	return Usage{

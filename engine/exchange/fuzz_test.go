@@ -32,6 +32,7 @@ var results = [][2]string{
 	{"report.json", `{"meanDelta": 0, "suites": [{"skill": "a", "file": "b", "cases": [{"name": "c", "repeat": 3, "withSkill": 0.6667, "withoutSkill": 0, "unmet": ["d"]}]}]}`},
 	{"report.json", `{"claudeVersion": "2", "suite": {"root": "/p"}, "aggregates": {"overallScore": 0.5}, "cases": [{"name": "a", "graders": [{"name": "b", "type": "tool_used",
 		"config": {"tool": "Skill"}}], "arms": {"with": [{"costUsd": 0.3, "tracePath": "/p/t.jsonl", "graders": [{"name": "b", "passed": true, "judgeVotes": [true, false]}]}]}}]}`},
+	{"a-eval/v1/execution-results.json", `{"skill_name": "a", "case_details": [{"test_case_id": "\u023a\u023a-baseline", "baseline": true, "arm": "", "checks": []}]}`},
 	{"a-eval/v1/execution-results.json", `{"skill_name": "a", "case_details": [{"test_case_id": "TC-1-baseline", "baseline": true,
 		"steps": [{"step": "b", "tool_calls": ["c"], "actual_output": "d", "tokens": 4, "completion": 1, "correctness": 0}]}]}`},
 }

@@ -26,7 +26,7 @@ var (
 func (r *reader) evalsSuite(f *fields, cases *node) {
 	if r.dialect == skillsEvals {
 		f.all("trigger", "invocation")
-		r.kind = eval.Kind(r.text(f.take("kind")))
+		r.kind = kindOf(r.text(f.take("kind")))
 		r.otherKind = cmp.Or(r.kind, eval.KindSkill) != eval.KindSkill
 	}
 	codebase := f.take("codebase")
@@ -34,6 +34,8 @@ func (r *reader) evalsSuite(f *fields, cases *node) {
 		r.evalsCase(r.fields(n, "a case"), i, codebase)
 	}
 }
+
+func kindOf(text string) eval.Kind { return eval.Kind(strings.ToLower(strings.TrimSpace(text))) }
 
 func (r *reader) strict() bool { return r.dialect == slowPowers || r.dialect == evalMagic }
 
@@ -67,7 +69,7 @@ func (r *reader) evalsCase(f *fields, index int, codebase *node) {
 	d.Inputs.Workspace = true
 	r.conversation(d, f)
 	r.evalsFiles(d, f, codebase)
-	d.Provisional = r.text(f.take("trust_level")) == "provisional" || r.dialect == skillsEvals && len(f.get("files").each()) == 0
+	d.Provisional = spelling.Fold(r.text(f.take("trust_level"))) == "provisional" || r.dialect == skillsEvals && len(f.get("files").each()) == 0
 
 	switch n := f.take(expectedKeys...); {
 	case n.is(mapping):

@@ -38,6 +38,10 @@ func samples(f *testing.F) []sample {
 		{1, skillEvalSuite},
 		{1, `{"evals": [{"id": 1, "prompt": [{"role": "user", "content": "a"}], "expected_output": ["b"], "files": [{"path": "c", "content": "d"}], // e
 			"expectations": ["contains 'f' or contains 'g'", "matches regex /h/", {"type": "icontains", "values": ["i"]}, {"text": "j"}],}]}`},
+		{0, "cases:\n  - name: \"a\u2028\u2028\u0085b\"\n    task: c\n    judge: {rubric: [d]}"},
+		{1, `[{"prompt": "a", "assertions": [{"id": "b", "text": "c"}, {"id": "b#2", "text": "d"}, {"id": "b", "text": "e"}]}]`},
+		{1, `[{"prompt": "a", "expected_output": "b", "assertions": [" "]}]`},
+		{1, `[{"prompt": "a", "expected_output": "b", "should_trigger": true}]`},
 		{2, pluginCase},
 		{3, "---\nmax_turns: 9\ntags: [a]\n---\nWave."},
 		{4, `{"artifact": "greeter", "kind": "skill", "trigger": {"positive": [{"prompt": "a", "top_k": 1}], "negative": [{"path": "b", "owner": "c"}]}, "evals": [{"prompt": "d"}]}`},
@@ -118,7 +122,7 @@ func wantRunnable(t *testing.T, c eval.Case) {
 }
 
 func FuzzAddCheck(f *testing.F) {
-	for i, s := range samples(f)[:6] {
+	for i, s := range samples(f)[:10] {
 		f.Add(s.place, s.text, uint8(i), `Says "why": briefly`)
 	}
 	root := repository(f, nil)

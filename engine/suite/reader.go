@@ -147,9 +147,11 @@ func (r *reader) finish(d *draft) {
 	for i := range d.Checks {
 		c := &d.Checks[i]
 		c.ID = cmp.Or(c.ID, fmt.Sprintf("c%d", i+1))
-		if uses[c.ID]++; uses[c.ID] > 1 {
-			c.ID += fmt.Sprintf("#%d", uses[c.ID])
+		for base := c.ID; uses[c.ID] > 0; {
+			uses[base]++
+			c.ID = fmt.Sprintf("%s#%d", base, uses[base])
 		}
+		uses[c.ID]++
 		if c.Rubric != nil {
 			c.Rubric.Expected, c.Rubric.Model = d.Expected, cmp.Or(c.Rubric.Model, r.judgeModel)
 		}

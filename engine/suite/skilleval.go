@@ -53,7 +53,7 @@ func (r *reader) skillEvalSuite(top *fields, cases *node) {
 }
 
 func (r *reader) step(d *draft, f *fields) {
-	name, operation := r.prose(f.require("step")), r.text(f.take("operation_type"))
+	name, operation := r.prose(f.require("step")), strings.ToLower(r.prose(f.take("operation_type")))
 	if operation == "web_scraping" || operation == "page_manipulation" {
 		d.need(eval.NeedCodingAgent, "an agent that can browse, for the step "+name)
 	}

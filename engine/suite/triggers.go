@@ -128,7 +128,7 @@ func (r *reader) finishSet(set TriggerSet, code string) TriggerSet {
 
 func (r *reader) lexicalSet(top *node) TriggerSet {
 	name, kind := top.get("artifact", "skill_name"), top.get("kind")
-	r.otherKind = kind != nil && kind.text != string(eval.KindSkill)
+	r.otherKind = kind != nil && kindOf(kind.text) != eval.KindSkill
 	set := r.beginSet(top, name)
 	r.errors = nil // a name that two skills share is reported with the cases
 	set.Lexical, set.Cases, set.Kind = true, len(top.get(listKeys...).each()), ""

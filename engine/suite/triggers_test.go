@@ -42,6 +42,13 @@ func TestTriggersInEverySpelling(t *testing.T) {
 	}
 }
 
+func TestAKindMayHaveCapitals(t *testing.T) {
+	found, _ := surveyWith(t, "evals/cases/greeter.json", `{"artifact": "greeter", "kind": " Skill", "evals": [{"prompt": "a", "files": {"b": "c"}, "trust_level": "Provisional"}]}`)
+	if c := found.Suites[0].Cases[0]; c.SkillDir == "" || !c.Provisional || found.Triggers[0].SkillDir == "" {
+		t.Errorf("got %+v and %+v", c, found.Triggers)
+	}
+}
+
 func TestTriggerFaultsLeaveTheCasesAlone(t *testing.T) {
 	for _, c := range []struct{ file, content, want string }{
 		{"skills/pdf/evals/triggers.json", "[{\"query\": \"a\", \"should_trigger\": true},\n{\"query\": \"b\"}]", "case/bad-trigger:2"},

@@ -9,10 +9,16 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-var errShared = errors.New("the place for it is shared with others through a YAML anchor")
+var (
+	errShared   = errors.New("the place for it is shared with others through a YAML anchor")
+	errLineEnds = errors.New("the file holds a Unicode line separator, which hides where its lines are")
+)
 
 // YAML adds to a YAML document.
 func YAML(text string, a Addition) (string, error) {
+	if strings.ContainsAny(text, "\u0085\u2028\u2029") {
+		return "", errLineEnds
+	}
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
 		return "", err

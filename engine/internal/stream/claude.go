@@ -158,7 +158,10 @@ func (s *Session) claudeTurn(kind string, e claudeEvent) error {
 
 // claudeResult takes usage from the result alone: that of each message is repeated and incomplete.
 func (s *Session) claudeResult(e claudeEvent) {
-	s.Ended, s.Milliseconds, s.Usage.CostUSD = true, e.Duration, e.CostUSD
+	s.Ended, s.Usage.CostUSD = true, e.CostUSD
+	if e.Duration != nil && *e.Duration >= 0 {
+		s.Milliseconds = e.Duration
+	}
 	if u := e.Usage; u != nil {
 		s.count(u.Input+u.CacheWrite+u.CacheRead, u.CacheRead, u.Output)
 	}

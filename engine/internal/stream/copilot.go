@@ -75,4 +75,5 @@ func (s *Session) CopilotUsage(data []byte) {
 		input, cached, output = input+model.Usage.InputTokens, cached+model.Usage.CacheReadTokens, output+model.Usage.OutputTokens
 	}
 	s.count(input, cached, output)
+	s.Usage = s.Usage.Plausible()
 }

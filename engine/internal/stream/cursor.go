@@ -3,6 +3,8 @@ package stream
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 
 	"lens/engine/eval"
@@ -25,9 +27,9 @@ func Cursor(s *Session, kind string, line []byte) error {
 			s.extend(eval.PartReasoning, e.Text)
 		}
 	case "tool_call":
-		for name, body := range e.Call {
+		for _, name := range slices.Sorted(maps.Keys(e.Call)) {
 			if name == "function" || strings.HasSuffix(name, "ToolCall") {
-				return s.cursorCall(e.ID, name, body, e.Subtype == "completed")
+				return s.cursorCall(e.ID, name, e.Call[name], e.Subtype == "completed")
 			}
 		}
 		return errUnknown

@@ -23,6 +23,9 @@ func FuzzStream(f *testing.F) {
 		`{"type":"tool_call","subtype":"completed","call_id":"a","tool_call":{"readToolCall":{"args":{"path":"b"},"result":{"success":{"content":"c"}}}}}`,
 		`{"type":"lens.call","tool":"bash","arguments":{"command":"cat a"},"result":"b"}
 {"type":"lens.usage","input_tokens":1,"output_tokens":2,"cost_usd":0.1}`,
+		`{"type":"lens.usage","input_tokens":-5,"output_tokens":2,"cost_usd":-1}
+{"type":"result","duration_ms":-1,"usage":{"input_tokens":9223372036854775807,"output_tokens":1}}`,
+		`{"type":"tool_call","call_id":"a","tool_call":{"aToolCall":{},"bToolCall":{},"cToolCall":{},"dToolCall":{},"eToolCall":{}}}`,
 	} {
 		f.Add(text)
 	}

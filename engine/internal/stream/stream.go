@@ -71,6 +71,7 @@ func (s *Session) Add(dialect Dialect, line string) {
 	err := json.Unmarshal([]byte(line), &head)
 	if head.Type != "" {
 		err = dialect(s, head.Type, []byte(line))
+		s.Usage = s.Usage.Plausible()
 	}
 	if errors.Is(err, errUnknown) {
 		s.Transcript = append(s.Transcript, eval.Part{Kind: eval.PartEvent, Tool: strings.TrimSuffix(head.Type+"/"+head.Subtype, "/"), Text: line})

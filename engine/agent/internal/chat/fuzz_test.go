@@ -14,6 +14,8 @@ func FuzzReply(f *testing.F) {
 		`{"choices": [{"message": {"content": "<think>a</think> ` + key + `", "tool_calls": [{"function": {"name": "b", "arguments": {"c": 1}}}]}, "finish_reason": "length"}],
 			"usage": {"prompt_tokens": 2, "completion_tokens": 1, "total_tokens": 4, "prompt_tokens_details": {"cached_tokens": 1}, "cost": 0.1}}`,
 		`{"choices": [{"message": {"content": [{"text": "a"}], "reasoning": "b", "reasoning_details": [1]}}]}`,
+		`{"choices": [{"message": {}}], "usage": {"prompt_tokens": 9223372036854775807, "completion_tokens": 1}}`,
+		`{"choices": [{"message": {}}], "usage": {"prompt_tokens": 1, "completion_tokens": 1, "prompt_tokens_details": {"cached_tokens": -1}}}`,
 		`{"error": {"message": "no such model, ` + key + `"}}`, "<html>",
 	} {
 		f.Add([]byte(body), uint16(http.StatusTooManyRequests), "1.5")

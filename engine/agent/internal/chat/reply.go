@@ -151,7 +151,7 @@ func (m *message) reply(clean func(string) string) Reply {
 // known treats zeros as missing, which is what servers that do not count mean by them.
 func (u usage) known() eval.Usage {
 	var known eval.Usage
-	if cost, ok := u.Cost.(float64); ok && cost >= 0 {
+	if cost, ok := u.Cost.(float64); ok {
 		known.CostUSD = &cost
 	}
 	switch {
@@ -163,5 +163,5 @@ func (u usage) known() eval.Usage {
 	case u.Total > 0:
 		known.Tokens = &u.Total
 	}
-	return known
+	return known.Plausible()
 }
