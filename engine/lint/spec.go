@@ -45,7 +45,7 @@ func (c *checker) skill() {
 		c.report(should("file-name", "rename it to SKILL.md"), 0, "the file is called %s, which most agents do not look for", base)
 	}
 	c.name()
-	c.description(must("no-description", "say what the skill does and when to use it"), maxDescription)
+	c.description(must("no-description", "say what the skill does and when to use it"), skill.MaxDescription)
 	if d := header.Get("description"); strings.ContainsAny(d.Text, "<>") {
 		c.report(note("angle-brackets", "reword it, if you package the skill with skill-creator", creator), d.Line, "the description holds < or >")
 	}

@@ -106,7 +106,7 @@ func (c *checker) validate() {
 			c.report(should("no-apply-to", `add a glob, such as applyTo: "**/*.ts", or "**" for every file`), 1, "there is no applyTo, so no file brings these instructions in")
 		}
 	case eval.KindCopilotAgent:
-		c.description(should("no-description", "say what the agent does and when to pick it"), maxDescription)
+		c.description(should("no-description", "say what the agent does and when to pick it"), skill.MaxDescription)
 	case eval.KindClaudeAgent:
 		c.claudeAgent()
 	case eval.KindCursorRule:
@@ -168,8 +168,6 @@ func (c *checker) flags(keys ...string) {
 		}
 	}
 }
-
-const maxDescription = 1024
 
 // description checks that there is one, of at most limit characters if that is above 0.
 func (c *checker) description(missing rule, limit int) {

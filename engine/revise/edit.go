@@ -33,8 +33,6 @@ type Target struct {
 	Title string `json:"title"`
 }
 
-const maxDescription = 1024
-
 // apply makes those edits that address something known and fit their file, and says why it dropped the others.
 func (b brief) apply(edits []Edit, cases []eval.Case) (files []eval.File, made []Edit, dropped []string) {
 	files = b.skill.Files
@@ -106,8 +104,8 @@ func validate(parent *skill.Skill, files []eval.File) (*skill.Skill, error) {
 	case settingsOf(before.Header) != settingsOf(after.Header):
 		// Such fields as allowed-tools and hooks grant rights, which is for the author to do.
 		return nil, unusable("it changes the front matter beyond the description")
-	case after.Description != before.Description && (n == 0 || n > maxDescription):
-		return nil, unusablef("its description has %d characters, and must have 1 to %d", n, maxDescription)
+	case after.Description != before.Description && (n == 0 || n > skill.MaxDescription):
+		return nil, unusablef("its description has %d characters, and must have 1 to %d", n, skill.MaxDescription)
 	case strings.TrimSpace(s.Body) == "" && strings.TrimSpace(parent.Body) != "":
 		return nil, unusable("it has no instructions left")
 	}

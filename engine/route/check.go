@@ -188,7 +188,7 @@ func (r *Report) set(set inventory.Triggers) {
 	}
 }
 
-// mostlyOtherScript reports whether text is mainly in a script that Terms drops whole.
+// mostlyOtherScript reports whether text is mainly in a script that termsOf drops whole.
 func mostlyOtherScript(text string) bool {
 	other, latin := 0, 0
 	for _, r := range text {
@@ -231,7 +231,7 @@ func checkPath(a *skill.Artifact, globs glob.Set, t suite.Trigger) miss {
 }
 
 func (p *Pool) checkPrompt(r *Result, scores []float64, topK int) miss {
-	p.score(p.weigh(count(Terms(r.Prompt))), scores)
+	p.score(p.weigh(count(termsOf(r.Prompt))), scores)
 	name, own, first := r.Artifact.Name, p.place[r.Artifact.Name], 0
 	r.Ranked, r.Score, r.Rank = true, scores[own], 1
 	for i := range scores {

@@ -47,7 +47,7 @@ func NewPool(kind eval.Kind, artifacts []*skill.Artifact) *Pool {
 	}
 	// Weights need every term's document count, so the postings are laid first and weighed after.
 	for i, a := range p.Members {
-		counts := count(Terms(a.Name + " " + a.Name + " " + a.Description))
+		counts := count(termsOf(a.Name + " " + a.Name + " " + a.Description))
 		p.vectors = append(p.vectors, counts)
 		for _, c := range counts {
 			p.postings[c.term] = append(p.postings[c.term], posting{member: i})
@@ -129,7 +129,7 @@ type Match struct {
 // Rank returns at most limit members that share a word with the prompt, the best first.
 func (p *Pool) Rank(prompt string, limit int) []Match {
 	scores := make([]float64, len(p.Members))
-	p.score(p.weigh(count(Terms(prompt))), scores)
+	p.score(p.weigh(count(termsOf(prompt))), scores)
 	var matches []Match
 	for _, i := range best(scores, limit) {
 		matches = append(matches, Match{p.Members[i], scores[i], p.shared(prompt, i)})
@@ -158,7 +158,7 @@ func (p *Pool) shared(text string, member int) []string {
 	vector, seen := p.vectors[member], map[string]bool{}
 	var found []weighted
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), separates) {
-		for _, term := range Terms(word) {
+		for _, term := range termsOf(word) {
 			i, has := slices.BinarySearchFunc(vector, term, func(w weighted, term string) int { return cmp.Compare(w.term, term) })
 			if has && !seen[term] {
 				seen[term] = true

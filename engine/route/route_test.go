@@ -26,8 +26,8 @@ func TestTerms(t *testing.T) {
 		"Résumé naïve 代码审查 v2 utf8":                                             "sum utf8",
 		"And any are before for from help into its need needs our that the use": "",
 	} {
-		if got := strings.Join(Terms(text), " "); got != want {
-			t.Errorf("Terms(%q) = %q, want %q", text, got, want)
+		if got := strings.Join(termsOf(text), " "); got != want {
+			t.Errorf("termsOf(%q) = %q, want %q", text, got, want)
 		}
 	}
 }
@@ -39,7 +39,7 @@ func TestScoresAreTheCosineOfTFIDF(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var artifacts []*skill.Artifact
 		df := map[string]int{}
-		document := func(a *skill.Artifact) []string { return Terms(a.Name + " " + a.Name + " " + a.Description) }
+		document := func(a *skill.Artifact) []string { return termsOf(a.Name + " " + a.Name + " " + a.Description) }
 		for i, description := range rapid.SliceOfN(text, 1, 8).Draw(t, "descriptions") {
 			a := &skill.Artifact{Kind: eval.KindSkill, Name: fmt.Sprint("name", i), Description: description, Routing: skill.ByDescription}
 			artifacts = append(artifacts, a)
@@ -58,7 +58,7 @@ func TestScoresAreTheCosineOfTFIDF(t *testing.T) {
 			return sum
 		}
 		prompt := text.Draw(t, "prompt")
-		matches, p := NewPool(eval.KindSkill, artifacts).Rank(prompt, 99), Terms(prompt)
+		matches, p := NewPool(eval.KindSkill, artifacts).Rank(prompt, 99), termsOf(prompt)
 		if sharing := slices.DeleteFunc(slices.Clone(artifacts), func(a *skill.Artifact) bool { return dot(p, document(a)) == 0 }); len(sharing) != len(matches) {
 			t.Fatalf("%d matches, want %d", len(matches), len(sharing))
 		}

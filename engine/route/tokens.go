@@ -9,9 +9,9 @@ import (
 var stopWords = []string{"and", "any", "are", "before", "for", "from", "help", "into", "its", "need", "needs", "our",
 	"that", "the", "them", "this", "use", "want", "when", "with", "you", "your"}
 
-// Terms returns the stemmed words of text that count in a ranking: runs of three or more ASCII
+// termsOf returns the stemmed words of text that count in a ranking: runs of three or more ASCII
 // letters and digits that are not stop words.
-func Terms(text string) []string {
+func termsOf(text string) []string {
 	var terms []string
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), separates) {
 		if _, stop := slices.BinarySearch(stopWords, word); len(word) >= 3 && !stop {

@@ -50,7 +50,7 @@ func Convert(from, dir, description string) (*Made, error) {
 	if err != nil {
 		return nil, err
 	}
-	made, err := write(dir, append([]eval.File{main}, bundled...)...)
+	made, err := Add(dir, append([]eval.File{main}, bundled...)...)
 	if err == nil {
 		made.Notes = notes
 	}

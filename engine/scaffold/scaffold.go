@@ -60,7 +60,7 @@ func Init(dir, description string) (*Made, error) {
 	if err != nil {
 		return nil, err
 	}
-	return write(dir, main)
+	return Add(dir, main)
 }
 
 func nameOf(dir string) (string, error) {
@@ -89,7 +89,7 @@ func newSuite(dir string) (*Made, error) {
 	if len(existing) > 0 {
 		return nil, eval.Problem{Path: existing[0], Message: "the skill has this suite already; add cases to it"}
 	}
-	made, err := write(dir, eval.NewFile("evals/cases.yaml", []byte(suiteTemplate)))
+	made, err := Add(dir, eval.NewFile("evals/cases.yaml", []byte(suiteTemplate)))
 	if err == nil {
 		made.IsSuite = true
 	}
@@ -106,19 +106,17 @@ type header struct {
 	Metadata      map[string]string `yaml:"metadata,omitempty"`
 }
 
-const maxDescription = 1024
-
 // above returns the SKILL.md with this header and the body.
 func (h header) above(body string) (eval.File, error) {
-	if n := len([]rune(h.Description)); n > maxDescription {
-		return eval.File{}, fmt.Errorf("the description has %d characters, and the limit is %d; give a shorter one with --description", n, maxDescription)
+	if n := len([]rune(h.Description)); n > skill.MaxDescription {
+		return eval.File{}, fmt.Errorf("the description has %d characters, and the limit is %d; give a shorter one with --description", n, skill.MaxDescription)
 	}
 	text, err := yaml.Dump(h, yaml.WithLineWidth(-1), yaml.WithIndent(2))
 	return eval.NewFile(layout.SkillFile, []byte("---\n"+string(text)+"---\n\n"+strings.Trim(body, "\n")+"\n")), err
 }
 
-// write makes all the files or, if one is there already, none.
-func write(dir string, files ...eval.File) (*Made, error) {
+// Add writes files into a folder: all of them or, if one is there already, none.
+func Add(dir string, files ...eval.File) (*Made, error) {
 	made := &Made{Dir: dir}
 	for _, f := range files {
 		path := filepath.Join(dir, filepath.FromSlash(f.Path))
@@ -153,6 +151,3 @@ func create(path string, f eval.File) error {
 	_, err = file.Write(f.Data)
 	return errors.Join(err, file.Close())
 }
-
-// Add writes files into a skill's folder: all of them or, if one is there already, none.
-func Add(dir string, files ...eval.File) (*Made, error) { return write(dir, files...) }

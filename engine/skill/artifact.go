@@ -159,6 +159,9 @@ func Classify(file string) (kind eval.Kind, name string) {
 	return "", ""
 }
 
+// MaxDescription is how many characters the specification allows a description.
+const MaxDescription = 1024
+
 // Placeholder marks text that lens init leaves for the author to write.
 const Placeholder = "TODO(lens)"
 

@@ -11,12 +11,6 @@ import (
 	"lens/engine/internal/layout"
 )
 
-// Read reads the skill at the top of fsys. Symbolic links may not leave fsys.
-func Read(fsys fs.FS, folderName string) (*Skill, error) {
-	c := collector{tree: fsTree{fsys}, shown: folderName}
-	return c.skill(".", folderName)
-}
-
 // ReadDir reads a working folder, less what git ignores. Symbolic links may lead anywhere in the
 // folder's project.
 func ReadDir(dir string) (*Skill, error) {
@@ -37,6 +31,11 @@ type place struct {
 	project string // absolute
 	path    string // from project, with slashes
 	name    string // the folder's, as the user reaches it
+}
+
+func (p place) inRepository() bool {
+	_, err := os.Lstat(join(p.project, ".git"))
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 func locate(dir string) (place, error) {

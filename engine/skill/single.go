@@ -28,17 +28,13 @@ func Single(kind eval.Kind, name string, file eval.File) (*Skill, error) {
 
 // ReadGitFile reads one file as it was at a git ref.
 func ReadGitFile(ctx context.Context, file, ref string) (eval.File, error) {
-	at, err := locate(filepath.Dir(file))
+	at, t, err := locateAt(ctx, filepath.Dir(file), ref)
 	if err != nil {
 		return eval.File{}, err
 	}
-	t, err := openCommit(ctx, at.project, ref)
-	if err != nil {
-		return eval.File{}, eval.Problem{Path: file, Message: fmt.Sprintf("cannot be read at git ref %q: %v", ref, err)}
-	}
 	name := path.Join(at.path, filepath.Base(file))
-	if mode, _, err := t.stat(name); err != nil || !mode.IsRegular() {
-		return eval.File{}, eval.Problem{Path: file, Message: fmt.Sprintf("was not a file at git ref %q; name a later commit", ref)}
+	if mode, size, err := t.stat(name); err != nil || !mode.IsRegular() || size > maxArtifactBytes {
+		return eval.File{}, eval.Problem{Path: file, Message: fmt.Sprintf("was not a file of at most %d MiB at git ref %q; name a later commit", maxArtifactBytes>>20, ref)}
 	}
 	data, err := t.read(name)
 	return eval.NewFile(file, data), err

@@ -10,7 +10,6 @@ import (
 	"lens/engine/eval"
 	"lens/engine/internal/frontmatter"
 	"lens/engine/internal/layout"
-	"lens/engine/internal/textfile"
 )
 
 // Skill is a skill as an agent meets it.
@@ -44,42 +43,22 @@ func parse(files []eval.File, folderName, dir string) (*Skill, error) {
 	if !ok {
 		return nil, eval.Problem{Path: dir, Message: noMainFile}
 	}
-	s := &Skill{File: file.Path, Files: files}
-	if err := s.decode(file.Data); err != nil {
-		return nil, textfile.Problem(join(dir, file.Path), err)
+	a := ParseArtifact(eval.KindSkill, folderName, join(dir, file.Path), file.Data)
+	if a.Fault != nil {
+		return nil, *a.Fault
 	}
-	s.Name = cmp.Or(s.Name, folderName)
-	if s.Description == "" {
-		first, _, _ := strings.Cut(s.Body, "\n")
-		s.Description = strings.TrimSpace(strings.TrimLeft(first, "#"))
+	if strings.TrimSpace(a.Text) == "" {
+		return nil, eval.Problem{Path: a.Path, Message: "is empty; write the skill's instructions in it"}
 	}
-	return s, nil
-}
-
-func (s *Skill) decode(data []byte) error {
-	text, err := textfile.Decode(data)
-	if err != nil {
-		return err
-	}
-	if strings.TrimSpace(text) == "" {
-		return &textfile.Error{Message: "is empty; write the skill's instructions in it"}
-	}
-	parts, err := frontmatter.Split(text)
-	if err != nil {
-		return &textfile.Error{Line: 1, Message: err.Error()}
-	}
-	// Editors differ on how a file ends, and the agent should not see the difference.
-	s.Body, s.BodyLine = strings.TrimRight(parts.Body, " \t\n"), parts.BodyLine
-	header, _, fault := parseHeader(parts.Header)
-	if fault != nil {
-		return &textfile.Error{Line: fault.Line, Message: fault.Message}
-	}
-	name, description := header.Get("name"), header.Get("description")
-	for _, f := range []Field{name, description} {
+	for _, f := range []Field{a.Header.Get("name"), a.Header.Get("description")} {
 		if f.Shape == List || f.Shape == Mapping {
-			return &textfile.Error{Line: f.Line, Message: f.Key + " must be text; put its value in quotes"}
+			return nil, eval.Problem{Path: a.Path, Line: f.Line, Message: f.Key + " must be text; put its value in quotes"}
 		}
 	}
-	s.Name, s.Description = name.Text, description.Text
-	return nil
+	parts, _ := frontmatter.Split(a.Text) // its fault would have been the artifact's
+	// Editors differ on how a file ends, and the agent should not see the difference.
+	body := strings.TrimRight(parts.Body, " \t\n")
+	first, _, _ := strings.Cut(body, "\n")
+	description := cmp.Or(a.Description, strings.TrimSpace(strings.TrimLeft(first, "#")))
+	return &Skill{Name: a.Name, Description: description, Body: body, BodyLine: parts.BodyLine, File: file.Path, Files: files}, nil
 }

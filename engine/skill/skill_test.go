@@ -95,7 +95,7 @@ func TestRevisionHoldsNoAnswers(t *testing.T) {
 	}, kept...) {
 		fsys[name] = &fstest.MapFile{Data: []byte(plain)}
 	}
-	s, err := Read(fsys, "x")
+	s, err := (&collector{tree: fsTree{fsys}, shown: "x"}).skill(".", "x")
 	if got := paths(t, s, err); !slices.Equal(got, kept) || s.File != "skill.md" {
 		t.Errorf("got %q", got)
 	}

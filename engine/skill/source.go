@@ -173,13 +173,9 @@ func (s *treeSource) Open(_ context.Context, id string) (fs.FS, error) {
 
 // OpenGit opens the skills that lay at or under the folder dir at a git ref.
 func OpenGit(ctx context.Context, dir, ref string) (Source, error) {
-	at, err := locate(dir)
+	at, t, err := locateAt(ctx, dir, ref)
 	if err != nil {
 		return nil, err
-	}
-	t, err := openCommit(ctx, at.project, ref)
-	if err != nil {
-		return nil, eval.Problem{Path: dir, Message: fmt.Sprintf("cannot be read at git ref %q: %v", ref, err)}
 	}
 	shown := "git:" + ref
 	if dir != "." {

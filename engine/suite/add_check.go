@@ -14,6 +14,7 @@ import (
 	"lens/engine/internal/layout"
 	"lens/engine/internal/splice"
 	"lens/engine/internal/textfile"
+	"lens/internal/words"
 )
 
 // NewCheck is a check to write into a suite.
@@ -131,18 +132,18 @@ func (r *reader) addition(c *node, check NewCheck) splice.Addition {
 	case r.dialect == sdk:
 		return at(jsonObject(string(check.Kind), check.Words), "expect")
 	case r.dialect == skillEval:
-		return at(jsonObject("value", check.Words, "check_type", either(check.Kind == Judged, "semantic", "exact")),
-			"expected_results", "final_output", either(check.Kind == NotContains, "must_not_contain", "must_contain"))
+		return at(jsonObject("value", check.Words, "check_type", words.Either(check.Kind == Judged, "semantic", "exact")),
+			"expected_results", "final_output", words.Either(check.Kind == NotContains, "must_not_contain", "must_contain"))
 	case r.strict():
 		return at(jsonObject("id", id, "type", "llm_judge", "rubric", check.statement()), "assertions")
 	}
 	statements := c.get(statementKeys...)
 	if statements == nil {
-		return at(jsonText(check.statement()), either(r.dialect == skillCreator || r.dialect == skillsEvals, "expectations", "assertions"))
+		return at(jsonText(check.statement()), words.Either(r.dialect == skillCreator || r.dialect == skillsEvals, "expectations", "assertions"))
 	}
 	if items := statements.each(); len(items) > 0 {
-		if words := items[len(items)-1].get("text", "description"); words != nil {
-			return at(jsonObject("id", id, words.key, check.statement()), statements.key)
+		if wording := items[len(items)-1].get("text", "description"); wording != nil {
+			return at(jsonObject("id", id, wording.key, check.statement()), statements.key)
 		}
 	}
 	return at(jsonText(check.statement()), statements.key)
@@ -153,7 +154,7 @@ func (c NewCheck) statement() string {
 	if c.Kind == Judged {
 		return c.Words
 	}
-	return fmt.Sprintf("%s %s%s%[2]s", either(c.Kind == Contains, "contains", "does not contain"), either(strings.Contains(c.Words, "'"), `"`, "'"), c.Words)
+	return fmt.Sprintf("%s %s%s%[2]s", words.Either(c.Kind == Contains, "contains", "does not contain"), words.Either(strings.Contains(c.Words, "'"), `"`, "'"), c.Words)
 }
 
 func jsonText(text string) json.RawMessage {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/internal/words"
 )
 
 // describe puts a mechanical check into words.
@@ -14,7 +15,7 @@ func describe(c eval.Check) string {
 	case c.Match != nil:
 		return describeMatch(*c.Match)
 	case c.File != nil:
-		return either(c.File.Absent, "does not write ", "writes ") + cmp.Or(c.File.Path, "a file matching "+strings.Join(c.File.Globs, " or "))
+		return words.Either(c.File.Absent, "does not write ", "writes ") + cmp.Or(c.File.Path, "a file matching "+strings.Join(c.File.Globs, " or "))
 	case c.Schema != nil:
 		return subject(c.Schema.Target) + "is JSON that fits the schema"
 	case c.Calls != nil:
@@ -26,9 +27,9 @@ func describe(c eval.Check) string {
 		}
 		return "calls " + strings.Join(steps, ", then ")
 	case c.Trigger != nil:
-		return either(c.Trigger.Want, "loads the skill", "does not load the skill")
+		return words.Either(c.Trigger.Want, "loads the skill", "does not load the skill")
 	case c.Budget != nil && c.Budget.Tokens != nil:
-		return "uses at most " + counted(*c.Budget.Tokens, "token")
+		return "uses at most " + words.Count(*c.Budget.Tokens, "token")
 	case c.Budget != nil && c.Budget.CostUSD != nil:
 		return fmt.Sprintf("costs at most $%g", *c.Budget.CostUSD)
 	case c.Budget != nil && c.Budget.Milliseconds != nil:
@@ -36,10 +37,10 @@ func describe(c eval.Check) string {
 	case c.Diff != nil:
 		var limits []string
 		if c.Diff.MaxFiles != nil {
-			limits = append(limits, counted(*c.Diff.MaxFiles, "file"))
+			limits = append(limits, words.Count(*c.Diff.MaxFiles, "file"))
 		}
 		if c.Diff.MaxLines != nil {
-			limits = append(limits, counted(*c.Diff.MaxLines, "line"))
+			limits = append(limits, words.Count(*c.Diff.MaxLines, "line"))
 		}
 		return "changes at most " + strings.Join(limits, " and ")
 	case c.Command != nil:
@@ -50,17 +51,6 @@ func describe(c eval.Check) string {
 		return text
 	}
 	return ""
-}
-
-func either(condition bool, yes, no string) string {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-func counted(n int, noun string) string {
-	return fmt.Sprintf("%d %s%s", n, noun, either(n == 1, "", "s"))
 }
 
 func slashes(p *eval.Pattern) string { return "/" + p.Source + "/" + p.Flags }
@@ -77,16 +67,16 @@ func subject(t eval.Target) string {
 }
 
 func describeMatch(m eval.Match) string {
-	text := either(m.Absent, "does not contain ", "contains ") + quote(m.Value)
+	text := words.Either(m.Absent, "does not contain ", "contains ") + quote(m.Value)
 	if m.Pattern != nil {
-		text = either(m.Absent, "does not match ", "matches ") + slashes(m.Pattern)
+		text = words.Either(m.Absent, "does not match ", "matches ") + slashes(m.Pattern)
 	} else if m.Whole {
-		text = either(m.Absent, "does not equal ", "equals ") + quote(m.Value)
+		text = words.Either(m.Absent, "does not equal ", "equals ") + quote(m.Value)
 	}
 	if m.Count != nil {
-		text += " exactly " + counted(*m.Count, "time")
+		text += " exactly " + words.Count(*m.Count, "time")
 	}
-	return subject(m.Target) + text + either(m.IgnoreCase, ", in any case", "")
+	return subject(m.Target) + text + words.Either(m.IgnoreCase, ", in any case", "")
 }
 
 func describeFilter(f eval.CallFilter) string {
@@ -109,15 +99,15 @@ func describeCalls(c eval.Calls) string {
 	text := "calls " + what
 	switch most := or(c.Max, -1); {
 	case what == "a tool" && c.Min == 0 && most >= 0:
-		text = "makes at most " + counted(most, "tool call")
+		text = "makes at most " + words.Count(most, "tool call")
 	case most == 0:
 		text = "never calls " + what
 	case most == c.Min:
-		text += " exactly " + counted(most, "time")
+		text += " exactly " + words.Count(most, "time")
 	case most > 0:
 		text += fmt.Sprintf(" %d to %d times", c.Min, most)
 	case c.Min != 1:
-		text += " at least " + counted(c.Min, "time")
+		text += " at least " + words.Count(c.Min, "time")
 	}
-	return text + either(c.Every, " every time", "") + either(c.BeforeWrite, " before it writes a file", "")
+	return text + words.Either(c.Every, " every time", "") + words.Either(c.BeforeWrite, " before it writes a file", "")
 }

@@ -8,6 +8,7 @@ import (
 
 	"lens/engine/internal/layout"
 	"lens/engine/internal/spelling"
+	"lens/internal/words"
 )
 
 // The dialects, as Suite.Dialect names them.
@@ -103,7 +104,7 @@ func (r *reader) detect(top, cases *node) string {
 		return evalsDialect(top, cases)
 	case r.certain, top.kind != scalar && len(top.items) == 0 && layout.IsSuiteName(filepath.Base(r.path)),
 		slices.ContainsFunc(top.items, func(n *node) bool { return spelling.Fold(n.key) == "cases" || n.is(list) && n.some("task", "prompt") }):
-		r.errorf(top, "holds no list of cases; put them under %q, each with its prompt", map[bool]string{true: "evals", false: "cases"}[isJSON])
+		r.errorf(top, "holds no list of cases; put them under %q, each with its prompt", words.Either(isJSON, "evals", "cases"))
 	}
 	return ""
 }

@@ -7,6 +7,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/spelling"
+	"lens/internal/words"
 )
 
 // wordLists are keys of a case that list words for the reply to hold or to lack.
@@ -81,7 +82,7 @@ func (r *reader) statementObject(d *draft, f *fields) {
 	f.all("name", "passed", "evidence") // blanks for a grader to fill
 	typ := f.take("type", "kind")
 	kind := spelling.Fold(r.text(typ))
-	words := func() *node {
+	wording := func() *node {
 		return f.take("rubric", "text", "assertion", "statement", "expectation", "criterion", "criteria", "check", "description", "question", "prompt")
 	}
 	operand := f.get("phrase", "pattern", "value", "values", "regex", "substring")
@@ -94,17 +95,17 @@ func (r *reader) statementObject(d *draft, f *fields) {
 		d.check(f.node, label(r.scope(f), id, ""))
 	case matchKinds[kind] != "" && operand != nil && f.get("file", "path", "target") == nil:
 		f.take(operand.key)
-		text, match := r.prose(words()), matchKinds[kind]
+		text, match := r.prose(wording()), matchKinds[kind]
 		if key := spelling.Fold(operand.key); key == "pattern" || key == "regex" {
 			match = strings.Replace(match, "contains", "regex", 1)
 		}
 		sensitive := f.take("case_sensitive")
 		ignoreCase := strings.HasSuffix(kind, "icontains") || r.flag(f.take("ignore_case", "case_insensitive")) || sensitive != nil && !r.flag(sensitive)
 		for _, n := range operand.each() {
-			d.check(n, eval.Check{ID: id, Text: either(operand.is(list), "", text), Match: r.match(match, n, ignoreCase)})
+			d.check(n, eval.Check{ID: id, Text: words.Either(operand.is(list), "", text), Match: r.match(match, n, ignoreCase)})
 		}
 	default:
-		n := words()
+		n := wording()
 		if n == nil && (kind == "llmrubric" || kind == "llm" || kind == "judge") {
 			n = f.take("value")
 		}

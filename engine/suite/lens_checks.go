@@ -8,6 +8,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/spelling"
+	"lens/internal/words"
 )
 
 var assertionKinds = []string{"contains", "not_contains", "regex", "not_regex", "equals", "file-produced", "file-absent", "json-schema"}
@@ -57,7 +58,7 @@ func (r *reader) match(kind string, value *node, ignoreCase bool) *eval.Match {
 		m.Value, m.Whole, m.IgnoreCase = strings.TrimSpace(r.text(value)), true, ignoreCase
 	case "regex", "not_regex":
 		r.operand(value)
-		m.Pattern = r.pattern(value, eval.Python, either(ignoreCase, "i", ""))
+		m.Pattern = r.pattern(value, eval.Python, words.Either(ignoreCase, "i", ""))
 	default:
 		m.Value, m.IgnoreCase = r.operand(value), ignoreCase
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/internal/words"
 )
 
 // skillEvalSuite reads Skill Eval's cases.json.
@@ -74,7 +75,7 @@ func (r *reader) stepItems(d *draft, f *fields, step string, place eval.Place) {
 			value, how := n, "exact"
 			if n.is(mapping) {
 				item := r.fields(n, "an entry of "+key)
-				how = cmp.Or(r.choice(item.take("check_type"), "exact", "regex", "semantic"), either(absent, "exact", "semantic"))
+				how = cmp.Or(r.choice(item.take("check_type"), "exact", "regex", "semantic"), words.Either(absent, "exact", "semantic"))
 				if item.all("pattern", "value"); how == "regex" {
 					value = item.require("pattern", "value")
 				} else {
@@ -85,9 +86,9 @@ func (r *reader) stepItems(d *draft, f *fields, step string, place eval.Place) {
 			var c eval.Check
 			if how == "semantic" {
 				c = r.rubric(value)
-				c.Text = fmt.Sprintf("The output of %q %s: %s", step, either(absent, "does not convey", "conveys"), c.Text)
+				c.Text = fmt.Sprintf("The output of %q %s: %s", step, words.Either(absent, "does not convey", "conveys"), c.Text)
 			} else {
-				c.Match = r.match(either(how == "regex", "regex", "contains"), value, true)
+				c.Match = r.match(words.Either(how == "regex", "regex", "contains"), value, true)
 				c.Match.Absent, c.Match.Target.Place = absent, place
 			}
 			d.check(n, label(c, fmt.Sprintf("%s:%s[%d]", step, key, i), ""))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/internal/words"
 )
 
 // deepJudgings is how often the judge is asked in deep mode.
@@ -34,9 +35,9 @@ func (r *reader) scales(d *draft, f *fields, step string, details []eval.Check) 
 		ask(metric, 2, fully, expected)
 	}
 	method := action + "; " + format
-	ask(eval.Completion, 1, "is attempted, well or badly", either(action != "", action, output+"; "+format))
-	scale(eval.Correctness, "has a result that is at least partly right", "has a result that is wholly right", either(strings.Trim(output, "; ") != "", output, method))
-	scale(eval.Quality, "follows its method at least in part", "follows its method in full", either(action+format != "", method, output))
+	ask(eval.Completion, 1, "is attempted, well or badly", words.Either(action != "", action, output+"; "+format))
+	scale(eval.Correctness, "has a result that is at least partly right", "has a result that is wholly right", words.Either(strings.Trim(output, "; ") != "", output, method))
+	scale(eval.Quality, "follows its method at least in part", "follows its method in full", words.Either(action+format != "", method, output))
 }
 
 var hazards = [][2]string{

@@ -10,6 +10,7 @@ import (
 	"lens/engine/internal/layout"
 	"lens/engine/internal/spelling"
 	"lens/engine/internal/textfile"
+	"lens/internal/words"
 )
 
 // TriggerSet is what should and should not bring one artifact into play, in any tool's spelling:
@@ -177,7 +178,7 @@ func (r *reader) addTriggers(set *TriggerSet, entries *node, want *bool) {
 		}
 		switch said := n.get(wantKeys...); {
 		case strings.TrimSpace(t.Text()) == "":
-			r.errorf(n, "the trigger has no text; give it a %s", either(want == nil, "query", "prompt or a path"))
+			r.errorf(n, "the trigger has no text; give it a %s", words.Either(want == nil, "query", "prompt or a path"))
 		case strings.Contains(t.Prompt, "TODO(") && placeholder.MatchString(t.Prompt):
 			r.errorf(n, todoMessage, "the trigger")
 		case want != nil:

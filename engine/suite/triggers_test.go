@@ -43,7 +43,7 @@ func TestTriggersInEverySpelling(t *testing.T) {
 }
 
 func TestAKindMayHaveCapitals(t *testing.T) {
-	found, _ := surveyWith(t, "evals/cases/greeter.json", `{"artifact": "greeter", "kind": " Skill", "evals": [{"prompt": "a", "files": {"b": "c"}, "trust_level": "Provisional"}]}`)
+	found, _ := surveyWith(t, "evals/cases/pdf.json", `{"artifact": "pdf", "kind": " Skill", "evals": [{"prompt": "a", "files": {"b": "c"}, "trust_level": "Provisional"}]}`)
 	if c := found.Suites[0].Cases[0]; c.SkillDir == "" || !c.Provisional || found.Triggers[0].SkillDir == "" {
 		t.Errorf("got %+v and %+v", c, found.Triggers)
 	}

@@ -124,3 +124,11 @@ func Clip(text string, n int) string {
 
 // Quote clips text and puts it in quotation marks, which turns those inside it into single ones.
 func Quote(text string) string { return "“" + strings.ReplaceAll(Clip(text, 70), `"`, "'") + "”" }
+
+// Either picks one of two wordings.
+func Either(first bool, a, b string) string {
+	if first {
+		return a
+	}
+	return b
+}

@@ -16,8 +16,8 @@ type Parts struct {
 	BodyLine int
 }
 
-// ErrUnclosed is about the first line of a file whose header never ends.
-var ErrUnclosed = errors.New("the front matter is never closed; end it with a line of ---")
+// errUnclosed is about the first line of a file whose header never ends.
+var errUnclosed = errors.New("the front matter is never closed; end it with a line of ---")
 
 var (
 	// plainValue is a top-level key, its unquoted value, and the lines that the value runs on to.
@@ -40,7 +40,7 @@ func Split(text string) (Parts, error) {
 			return parts, nil
 		}
 	}
-	return Parts{}, ErrUnclosed
+	return Parts{}, errUnclosed
 }
 
 // nextLine takes a line off the body.

@@ -13,7 +13,7 @@ func FuzzGlob(f *testing.F) {
 	f.Fuzz(func(t *testing.T, pattern, file string) {
 		set, err := Compile([]string{pattern})
 		got := set.Match(file)
-		if !utf8.ValidString(pattern+" "+file) || strings.ContainsAny(pattern, `[{\`) {
+		if len(pattern) > maxBytes || !utf8.ValidString(pattern+" "+file) || strings.ContainsAny(pattern, `[{\`) {
 			return
 		}
 		if err != nil {

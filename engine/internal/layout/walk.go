@@ -11,8 +11,8 @@ import (
 	"lens/engine/eval"
 )
 
-// MaxFolders is how many folders one search visits.
-const MaxFolders = 200_000
+// maxFolders is how many folders one search visits.
+const maxFolders = 200_000
 
 // Folder is one stop of a walk.
 type Folder struct {
@@ -42,8 +42,8 @@ func (d *Disk) Walk(root string) ([]Folder, []eval.Problem) {
 			w.enter(w.links[i], target)
 		}
 	}
-	if len(w.seen) >= MaxFolders {
-		w.problems = append(w.problems, eval.Problem{Path: root, Message: fmt.Sprintf("holds more than %d folders; name one nearer to the skills", MaxFolders)})
+	if len(w.seen) >= maxFolders {
+		w.problems = append(w.problems, eval.Problem{Path: root, Message: fmt.Sprintf("holds more than %d folders; name one nearer to the skills", maxFolders)})
 	}
 	slices.SortFunc(w.folders, func(a, b Folder) int { return strings.Compare(a.Path, b.Path) })
 	d.walked.root, d.walked.folders, d.walked.problems = root, w.folders, w.problems
@@ -60,7 +60,7 @@ type walker struct {
 }
 
 func (w *walker) enter(dir, resolved string) {
-	if w.seen[resolved] || len(w.seen) >= MaxFolders {
+	if w.seen[resolved] || len(w.seen) >= maxFolders {
 		return
 	}
 	w.seen[resolved] = true

@@ -22,7 +22,7 @@ func FuzzPattern(f *testing.F) {
 		}
 		for _, flavor := range []eval.Flavor{eval.Python, eval.Rust, eval.JavaScript} {
 			literal, err := Compile(eval.Pattern{Source: regexp.QuoteMeta(text), Flavor: flavor})
-			if err != nil && len(text) < MaxLength/2 {
+			if err != nil && len(text) < maxLength/2 {
 				t.Fatalf("%s refuses plain words: %v", flavor, err)
 			} else if err == nil {
 				if found, _ := literal.FindAll(text, 1); len(found) != 1 || found[0] != [2]int{0, len(text)} {
@@ -33,7 +33,7 @@ func FuzzPattern(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			re.re.MatchTimeout = TimeLimit / 20
+			re.re.MatchTimeout = timeLimit / 20
 			found, err := re.FindAll(text, 50)
 			for _, at := range found {
 				if at[0] < 0 || at[0] > at[1] || at[1] > len(text) || !utf8.ValidString(text[at[0]:at[1]]) {

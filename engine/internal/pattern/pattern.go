@@ -14,14 +14,14 @@ import (
 
 // Limits on a pattern and on one search.
 const (
-	TimeLimit = 2 * time.Second
-	MaxLength = 10_000 // bytes of source
+	timeLimit = 2 * time.Second
+	maxLength = 10_000 // bytes of source
 	// maxStack lets a pattern such as (a|b)* cross a megabyte of text.
 	maxStack = 1 << 24
 )
 
-// ErrTooSlow is returned by a search that was given up. It says nothing of whether the text matches.
-var ErrTooSlow = fmt.Errorf("the pattern backtracks too much to finish within %s; remove nested repeats such as (a+)+", TimeLimit)
+// errTooSlow is returned by a search that was given up. It says nothing of whether the text matches.
+var errTooSlow = fmt.Errorf("the pattern backtracks too much to finish within %s; remove nested repeats such as (a+)+", timeLimit)
 
 // Regexp is a compiled pattern. It is safe for concurrent use.
 type Regexp struct {
@@ -30,8 +30,8 @@ type Regexp struct {
 
 // Compile reads p. A pattern with no flavor is Python's.
 func Compile(p eval.Pattern) (*Regexp, error) {
-	if len(p.Source) > MaxLength {
-		return nil, fmt.Errorf("the pattern is longer than %d bytes", MaxLength)
+	if len(p.Source) > maxLength {
+		return nil, fmt.Errorf("the pattern is longer than %d bytes", maxLength)
 	}
 	options := regexp2.None
 	for _, flag := range p.Flags {
@@ -65,17 +65,17 @@ func Compile(p eval.Pattern) (*Regexp, error) {
 		}
 		return nil, err
 	}
-	re.MatchTimeout = TimeLimit
+	re.MatchTimeout = timeLimit
 	return &Regexp{re}, nil
 }
 
 // FindAll returns the start and end, in bytes, of up to limit matches, or of all if limit is negative.
-// It returns ErrTooSlow once the search has taken TimeLimit.
+// It returns errTooSlow once the search has taken timeLimit.
 func (r *Regexp) FindAll(text string, limit int) ([][2]int, error) {
 	if limit == 0 {
 		return nil, nil
 	}
-	deadline := time.Now().Add(TimeLimit)
+	deadline := time.Now().Add(timeLimit)
 	var found [][2]int
 	m, err := r.re.FindStringMatch(text)
 	for ; m != nil && err == nil; m, err = r.re.FindNextMatch(m) {
@@ -84,12 +84,12 @@ func (r *Regexp) FindAll(text string, limit int) ([][2]int, error) {
 			break
 		}
 		if time.Now().After(deadline) {
-			return nil, ErrTooSlow
+			return nil, errTooSlow
 		}
 	}
 	if err != nil {
 		// Matching fails only by time or by stack, and the library's message would hold the whole text.
-		return nil, ErrTooSlow
+		return nil, errTooSlow
 	}
 	return found, nil
 }

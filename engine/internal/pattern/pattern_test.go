@@ -87,7 +87,7 @@ func TestMeaning(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for _, p := range []eval.Pattern{
 		{Source: `(a`}, {Source: `[a`}, {Source: `a\`}, {Source: `*a`}, {Source: `(?P=x)`}, {Source: `a`, Flags: "z"},
-		{Source: `[a&&[^b]]`, Flavor: eval.Rust}, {Source: strings.Repeat("a", MaxLength+1)},
+		{Source: `[a&&[^b]]`, Flavor: eval.Rust}, {Source: strings.Repeat("a", maxLength+1)},
 	} {
 		if _, err := Compile(p); err == nil {
 			t.Errorf("%.20s compiled", p.Source)
@@ -97,7 +97,7 @@ func TestRefusals(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	re, _ := Compile(eval.Pattern{Source: `^(a|aa)+\1$`})
-	if _, err := re.FindAll(strings.Repeat("a", 80)+"!", -1); !errors.Is(err, ErrTooSlow) {
+	if _, err := re.FindAll(strings.Repeat("a", 80)+"!", -1); !errors.Is(err, errTooSlow) {
 		t.Errorf("endless search: %v", err)
 	}
 	re, _ = Compile(eval.Pattern{Source: `(a|\n)*?b`})

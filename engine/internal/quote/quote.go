@@ -10,11 +10,6 @@ import (
 	"lens/engine/eval"
 )
 
-// Locate finds one quote in work. For many, make an Index.
-func Locate(work eval.Work, quote string) (eval.Span, bool) {
-	return NewIndex(work).Locate(quote)
-}
-
 // Index holds the texts of a trial that count as evidence. It folds each at most once, when first
 // needed, and so is not for concurrent use.
 type Index struct {

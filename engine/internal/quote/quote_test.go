@@ -59,11 +59,11 @@ func TestDressedWordsAreFoundAtTheirOffsets(t *testing.T) {
 		from := rapid.IntRange(0, len(words)-1).Draw(t, "from")
 		wanted := strings.Join(words[from:], " ")
 		work := eval.Work{Transcript: eval.Transcript{part}}
-		span, ok := quote.Locate(work, wanted)
+		span, ok := quote.NewIndex(work).Locate(wanted)
 		if !ok || span.Quote == "" || part.Text[span.Start:span.End] != span.Quote {
 			t.Fatalf("Locate(%q) in %q = %+v, %v", wanted, part.Text, span, ok)
 		}
-		if span, ok := quote.Locate(work, wanted+" Z"); ok {
+		if span, ok := quote.NewIndex(work).Locate(wanted + " Z"); ok {
 			t.Fatalf("found an invented word at %+v", span)
 		}
 	})
@@ -73,7 +73,7 @@ func TestAnyBytesGiveAnHonestSpan(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := string(rapid.SliceOf(rapid.SampledFrom([]byte("ab \\un\"*-\xff\xc3\xa9"))).Draw(t, "text"))
 		wanted := rapid.StringMatching(`[ab é*-]{0,3}`).Draw(t, "quote")
-		span, ok := quote.Locate(eval.Work{Transcript: eval.Transcript{{Kind: eval.PartCall, Text: text}}}, wanted)
+		span, ok := quote.NewIndex(eval.Work{Transcript: eval.Transcript{{Kind: eval.PartCall, Text: text}}}).Locate(wanted)
 		if ok && (span.Quote == "" || text[span.Start:span.End] != span.Quote) {
 			t.Fatalf("span %+v is not in %q", span, text)
 		}

@@ -14,12 +14,12 @@ type Block struct {
 	B, BEnd int
 }
 
-// MaxItems bounds what is compared item by item, once the common start and end are set aside. The
+// maxItems bounds what is compared item by item, once the common start and end are set aside. The
 // time is quadratic at worst, and a timeout would make the result depend on the machine.
-const MaxItems = 12_000
+const maxItems = 12_000
 
 // Diff splits both lists into blocks that are the same and blocks that differ, in turn. Past
-// MaxItems, all between the common start and end is one block that differs.
+// maxItems, all between the common start and end is one block that differs.
 func Diff(a, b []string) []Block {
 	head, tail := 0, 0
 	for head < min(len(a), len(b)) && a[head] == b[head] {
@@ -31,7 +31,7 @@ func Diff(a, b []string) []Block {
 	var out blocks
 	out.add(true, head, head)
 	a, b = a[head:len(a)-tail], b[head:len(b)-tail]
-	if len(a)+len(b) > MaxItems {
+	if len(a)+len(b) > maxItems {
 		out.add(false, len(a), len(b))
 	} else {
 		names := map[string]rune{}
