@@ -1,14 +1,12 @@
 package engine
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
-	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"lens/engine/eval"
 	"lens/engine/exchange"
@@ -37,31 +35,96 @@ func (e *Engine) Import(ctx context.Context, root string) (found []Imported, ski
 	if err != nil {
 		return nil, nil, err
 	}
-	skipped, err = exchange.Scan(ctx, root, func(it exchange.Iteration) error {
-		imported, err := e.importIteration(ctx, base, it)
-		found = append(found, imported)
+	if last, ok := e.lastScan(ctx, base); ok {
+		for _, r := range last.Runs {
+			found = append(found, Imported{r.ID, Unchanged})
+		}
+		return found, last.Skipped, nil
+	}
+	// The next iteration is read while the last is stored.
+	record, read := scanRecord{Project: e.Project}, make(chan exchange.Iteration)
+	group, inner := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		defer close(read)
+		record.Scanned, err = exchange.Scan(inner, root, func(it exchange.Iteration) error {
+			select {
+			case read <- it:
+			case <-inner.Done():
+			}
+			return inner.Err()
+		})
 		return err
 	})
-	return found, skipped, err
+	group.Go(func() error {
+		for it := range read {
+			source, err := e.sourceOf(base, &it)
+			if err != nil {
+				return err
+			}
+			imported, err := e.importIteration(inner, source, it)
+			if err != nil {
+				return err
+			}
+			found, record.Runs = append(found, imported), append(record.Runs, scannedRun{imported.RunID, *source})
+		}
+		return nil
+	})
+	if err := group.Wait(); err != nil {
+		return nil, nil, err
+	}
+	if body, err := json.Marshal(record); err == nil && record.Stamp != "" {
+		_ = e.History.PutScan(ctx, base, body) // without it, the next import is only slower
+	}
+	return found, record.Skipped, nil
 }
 
-func (e *Engine) importIteration(ctx context.Context, base string, it exchange.Iteration) (Imported, error) {
+// scanRecord is what the import of a folder read and found.
+type scanRecord struct {
+	exchange.Scanned
+	Project string
+	Runs    []scannedRun
+}
+
+type scannedRun struct {
+	ID     int64
+	Source eval.Source
+}
+
+// lastScan returns the last import of a folder, if neither its files nor its runs have changed since.
+func (e *Engine) lastScan(ctx context.Context, base string) (last scanRecord, ok bool) {
+	body, err := e.History.Scan(ctx, base)
+	if err != nil || json.Unmarshal(body, &last) != nil || last.Project != e.Project {
+		return last, false
+	}
+	for _, r := range last.Runs {
+		if stored, err := e.History.Run(ctx, r.ID); err != nil || stored.Source == nil || *stored.Source != r.Source {
+			return last, false
+		}
+	}
+	return last, last.Stands()
+}
+
+// sourceOf says where an iteration came from, and leaves nothing in it that depends on the path that was given.
+func (e *Engine) sourceOf(base string, it *exchange.Iteration) (*eval.Source, error) {
 	origin, err := e.storedPath(filepath.Join(base, filepath.FromSlash(it.Path)))
 	if err != nil {
-		return Imported{}, err
+		return nil, err
 	}
 	if it.Fragment != "" {
 		origin += "#" + it.Fragment
 	}
 	source := &eval.Source{Origin: origin, Shown: it.Path, Tool: it.Tool}
 	if it.Subject.Dir, err = e.storedPath(it.Subject.Dir); err != nil {
-		return Imported{}, err
+		return nil, err
 	}
 	it.Path = ""
 	source.Digest = eval.Fingerprint(it)
+	return source, nil
+}
 
+func (e *Engine) importIteration(ctx context.Context, source *eval.Source, it exchange.Iteration) (Imported, error) {
 	change := Updated
-	stored, err := e.History.RunFrom(ctx, origin)
+	stored, err := e.History.RunFrom(ctx, source.Origin)
 	switch {
 	case errors.Is(err, eval.ErrNotFound):
 		change = Added
@@ -80,63 +143,6 @@ func (e *Engine) importIteration(ctx context.Context, base string, it exchange.I
 	}
 	err = e.History.Import(ctx, in)
 	return Imported{in.Run.ID, change}, err
-}
-
-// convert derives every id from the origin and the content, so that importing again finds the same
-// run, trials and notes.
-func convert(it exchange.Iteration, source *eval.Source) eval.Import {
-	id := func(parts ...any) string { return eval.Fingerprint(append(parts, source.Origin)) }
-	when := it.At
-	if when.IsZero() {
-		when = time.Now()
-	}
-	r := &eval.Run{
-		UID: id("run"), Skill: eval.Skill{Kind: it.Subject.Kind, Path: it.Subject.Dir, Name: it.Subject.Name},
-		Status: eval.Done, Setup: it.Setup, Judge: eval.Judge{Model: it.Judge}, Source: source, Warnings: it.Warnings,
-		StartedAt: when, EndedAt: it.At,
-	}
-	in := eval.Import{Run: r}
-	revisions := map[string]string{}
-	for _, arm := range it.Arms {
-		revision := eval.Revision{Label: arm.Label, Files: arm.Snapshot}
-		if arm.Label != "" {
-			workspace, _, _ := strings.Cut(source.Origin, "#")
-			revision.Hash = eval.Fingerprint([]string{"imported", path.Dir(workspace), arm.Label})
-		}
-		revisions[arm.Name] = revision.Hash
-		r.Arms = append(r.Arms, eval.Arm{Name: arm.Name, Role: arm.Role, Revision: revision, Reported: arm.Reported})
-	}
-	cases := map[string]eval.Case{}
-	for _, c := range it.Cases {
-		rc, key := eval.RunCase{Case: c.Case}, c.Key()
-		for _, t := range c.Trials {
-			trial := &eval.Trial{ID: id(c.ID, t.Arm, t.Repeat, t.Answer), CreatedAt: when, Record: t.Record, Work: t.Work}
-			in.Entries = append(in.Entries, eval.Entry{
-				CaseKey: key, Arm: t.Arm, Repeat: t.Repeat, TrialID: trial.ID, Trial: trial, CostUSD: t.Usage.CostUSD, Verdicts: t.Verdicts,
-			})
-			rc.Repeats = max(rc.Repeats, t.Repeat)
-		}
-		r.Cases, cases[c.ID] = append(r.Cases, rc), c.Case
-	}
-	for _, n := range it.Notes {
-		note := eval.Note{ID: id(n.CaseID, n.Arm, n.Repeat, n.Text), Text: n.Text, Imported: true, CreatedAt: cmp.Or(n.At, when)}
-		if c, ok := cases[n.CaseID]; ok {
-			note.CaseKey, note.Case = c.Key(), c.Title()
-		}
-		if i := slices.IndexFunc(in.Entries, func(e eval.Entry) bool {
-			return e.CaseKey == note.CaseKey && e.Arm == n.Arm && e.Repeat == n.Repeat
-		}); i >= 0 {
-			note.TrialID, note.Revision = in.Entries[i].TrialID, revisions[n.Arm]
-		} else if arm := r.Arm(eval.Candidate); arm != nil {
-			note.Revision = arm.Revision.Hash
-		}
-		if strings.TrimSpace(n.Text) != "" {
-			in.Notes = append(in.Notes, note)
-		} else if note.CaseKey != "" {
-			in.Reviewed = append(in.Reviewed, note.CaseKey)
-		}
-	}
-	return in
 }
 
 // keepVerdicts points entries at the stored verdicts that did not change, so that none is added twice.
@@ -159,8 +165,4 @@ func (e *Engine) keepVerdicts(ctx context.Context, entries []eval.Entry) error {
 }
 
 // HasResults reports whether Import would find a run, so that a folder with none need not get a history.
-func HasResults(ctx context.Context, root string) bool {
-	found := errors.New("found")
-	_, err := exchange.Scan(ctx, root, func(exchange.Iteration) error { return found })
-	return errors.Is(err, found)
-}
+func HasResults(ctx context.Context, root string) bool { return exchange.Holds(ctx, root) }

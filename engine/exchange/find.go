@@ -71,7 +71,7 @@ func (s *scanner) find(d *folder, depth int) []*source {
 }
 
 func (f *finder) walk(d *folder, depth int) {
-	if f.ctx.Err() != nil {
+	if f.ctx.Err() != nil || f.hasty && len(f.runs) > 0 && f.runs[len(f.runs)-1].sure {
 		return
 	}
 	if depth < 0 {

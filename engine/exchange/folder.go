@@ -9,6 +9,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/exchange/internal/loose"
+	"lens/engine/internal/layout"
 )
 
 // folder is a directory, listed when first asked. Every file is reached through such listings,
@@ -17,6 +18,7 @@ import (
 type folder struct {
 	path, name string
 	up         *folder
+	trail      *tracker
 
 	listed bool
 	err    error
@@ -38,15 +40,22 @@ type file struct {
 func (f file) exists() bool { return f.in != nil }
 func (f file) path() string { return f.in.join(f.name) }
 
+func (f file) read(limit int64) ([]byte, error) {
+	path := f.path()
+	data, err := layout.ReadFile(path, limit)
+	f.in.trail.read(path, err)
+	return data, err
+}
+
 func (d *folder) join(name string) string {
 	return strings.TrimSuffix(d.path, string(filepath.Separator)) + string(filepath.Separator) + name
 }
 
 // newFolder returns the folder at an absolute path, with its ancestors.
-func newFolder(path string) *folder {
-	d := &folder{path: path, name: filepath.Base(path)}
+func newFolder(path string, trail *tracker) *folder {
+	d := &folder{path: path, name: filepath.Base(path), trail: trail}
 	if parent := filepath.Dir(path); parent != path {
-		d.up = newFolder(parent)
+		d.up = newFolder(parent, trail)
 		d.up.dirs = []*folder{d}
 	}
 	return d
@@ -65,14 +74,17 @@ func (d *folder) list() *folder {
 	known := d.dirs
 	d.dirs = nil
 	var entries []fs.DirEntry
-	entries, d.err = os.ReadDir(d.path)
+	d.trail.willList(d.path)
+	if entries, d.err = os.ReadDir(d.path); d.err != nil {
+		d.trail.read(d.path, d.err)
+	}
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return compareNames(a.Name(), b.Name()) })
 	for _, e := range entries {
 		switch name := e.Name(); {
 		case e.IsDir() && len(known) == 1 && known[0].name == name:
 			d.dirs = append(d.dirs, known[0])
 		case e.IsDir():
-			d.dirs = append(d.dirs, &folder{path: d.join(name), name: name, up: d})
+			d.dirs = append(d.dirs, &folder{path: d.join(name), name: name, up: d, trail: d.trail})
 		case e.Type()&fs.ModeSymlink != 0:
 			d.links = append(d.links, name)
 		case e.Type().IsRegular() && !strings.HasPrefix(name, "._"): // macOS leaves those in archives
@@ -130,6 +142,7 @@ func (d *folder) isSkill() bool { return d.file(".md", "skill").exists() }
 
 // isRepository reports whether d is the top of a git repository, above which nothing is read.
 func (d *folder) isRepository() bool {
+	d.trail.willList(d.path)
 	_, err := os.Lstat(d.join(".git"))
 	return err == nil
 }

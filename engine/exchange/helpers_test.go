@@ -100,14 +100,14 @@ func warns(t *testing.T, it Iteration, code string, words ...string) {
 func scan(t testing.TB, root string) ([]Iteration, []eval.Problem) {
 	t.Helper()
 	var found []Iteration
-	skipped, err := Scan(t.Context(), root, func(it Iteration) error {
+	scanned, err := Scan(t.Context(), root, func(it Iteration) error {
 		found = append(found, it)
 		return nil
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return found, skipped
+	return found, scanned.Skipped
 }
 
 // sameByAnyPath checks that an iteration found below root is also what its own path, and each between, gives.

@@ -8,7 +8,6 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/exchange/internal/loose"
-	"lens/engine/internal/layout"
 	"lens/engine/internal/textfile"
 	"lens/internal/words"
 )
@@ -57,7 +56,7 @@ func (r *reader) fail(path string, err error) {
 }
 
 func parseFile(f file) (loose.Value, error) {
-	data, err := layout.ReadFile(f.path(), maxJSONBytes)
+	data, err := f.read(maxJSONBytes)
 	if err != nil {
 		return loose.Value{}, err
 	}
@@ -91,7 +90,7 @@ func (r *reader) keep(f file) ([]byte, bool) {
 		r.skip(f.path(), 0, "left out: the iteration's outputs are over the limit of %d MiB", maxIterationBytes>>20)
 		return nil, false
 	}
-	data, err := layout.ReadFile(f.path(), maxFileBytes)
+	data, err := f.read(maxFileBytes)
 	if err != nil {
 		r.fail(f.path(), err)
 		return nil, false
@@ -157,7 +156,7 @@ type head []byte
 
 func headOf(f file) head {
 	in, err := os.Open(f.path())
-	if err != nil {
+	if f.in.trail.read(f.path(), err); err != nil {
 		return nil
 	}
 	defer in.Close()

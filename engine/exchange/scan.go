@@ -3,6 +3,7 @@ package exchange
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,10 +15,32 @@ import (
 // Scan finds the results at or below root and hands them to visit one at a time, in the order of
 // their paths. root may be a repository, a workspace, an iteration or a report file; a part of an
 // iteration stands for all of it. Only an Iteration's Path depends on which.
-//
-// skipped lists what looked like a result and was not read, with paths relative to root, or to
-// its folder if it is a file. err is the context's, visit's, or says that root cannot be read.
-func Scan(ctx context.Context, root string, visit func(Iteration) error) (skipped []eval.Problem, err error) {
+// The error is the context's, visit's, or says that root cannot be read.
+func Scan(ctx context.Context, root string, visit func(Iteration) error) (Scanned, error) {
+	s := &scanner{ctx: ctx}
+	if err := s.scan(root, visit); err != nil {
+		return Scanned{}, err
+	}
+	if !s.visited {
+		return Scanned{Skipped: s.skipped()}, nil // a trail would cost as much as it saves
+	}
+	return Scanned{s.skipped(), s.root.trail.finish()}, nil
+}
+
+// Scanned is what a scan leaves, besides its iterations.
+type Scanned struct {
+	// Skipped looked like results and was not read. Its paths are relative to the root, or to its folder if it is a file.
+	Skipped []eval.Problem
+	Trail
+}
+
+// Holds reports whether Scan would find an iteration. It stops looking at the first.
+func Holds(ctx context.Context, root string) bool {
+	found := errors.New("found")
+	return errors.Is((&scanner{ctx: ctx, hasty: true}).scan(root, func(Iteration) error { return found }), found)
+}
+
+func (s *scanner) scan(root string, visit func(Iteration) error) error {
 	path, err := filepath.Abs(root)
 	if err == nil {
 		path, err = filepath.EvalSymlinks(path)
@@ -27,15 +50,15 @@ func Scan(ctx context.Context, root string, visit func(Iteration) error) (skippe
 		info, err = os.Stat(path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("look for results: %w", err)
+		return fmt.Errorf("look for results: %w", err)
 	}
-	s := &scanner{ctx: ctx, root: newFolder(path), workspaces: map[*folder]*workspace{}}
+	s.root, s.workspaces = newFolder(path, newTracker(path)), map[*folder]*workspace{}
 	if !info.IsDir() {
 		s.root = s.root.up
 		s.root.dirs = nil
 	}
 	if err := s.root.list().err; err != nil {
-		return nil, fmt.Errorf("look for results: %w", err)
+		return fmt.Errorf("look for results: %w", err)
 	}
 	var sources []*source
 	if info.IsDir() {
@@ -45,16 +68,16 @@ func Scan(ctx context.Context, root string, visit func(Iteration) error) (skippe
 	}
 	for _, src := range sources {
 		for _, it := range s.load(src) {
-			if err := ctx.Err(); err != nil {
-				return s.skipped(), err
+			if err := s.ctx.Err(); err != nil {
+				return err
 			}
-			it.Path = rel(path, src.path())
+			it.Path, s.visited = rel(path, src.path()), true
 			if err := visit(it); err != nil {
-				return s.skipped(), err
+				return err
 			}
 		}
 	}
-	return s.skipped(), ctx.Err()
+	return s.ctx.Err()
 }
 
 type scanner struct {
@@ -62,6 +85,8 @@ type scanner struct {
 	ctx        context.Context
 	root       *folder
 	workspaces map[*folder]*workspace
+	hasty      bool // one trial is enough
+	visited    bool
 }
 
 // source is where iterations are read from: a report file, or a folder of runs.

@@ -154,7 +154,7 @@ type suite map[string]brief
 func (w *workspace) suite(subject Subject, artifact string) suite {
 	f := suiteIn(w.dir)
 	if subject.Kind == eval.KindSkill {
-		f = cmp.Or(f, suiteIn(newFolder(subject.Dir)))
+		f = cmp.Or(f, suiteIn(newFolder(subject.Dir, w.dir.trail)))
 	}
 	f = cmp.Or(f, w.suiteFile())
 	if artifact != "" {
