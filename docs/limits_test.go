@@ -1,0 +1,121 @@
+package docs
+
+import (
+	"go/constant"
+	"go/token"
+	"go/types"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// stated gives, for the start of a row of limits.md, the constants whose values it must hold. A name
+// with a slash is the folder of those after it.
+var stated = map[string]string{
+	"One search":         "engine/internal/layout maxFolders",
+	"SKILL.md":           "engine/skill maxArtifactBytes",
+	"Front matter":       "engine/skill maxHeaderBytes maxHeaderDepth maxHeaderValues maxArtifactBytes",
+	"A glob in front":    "engine/internal/glob maxBytes",
+	"A skill's files":    "engine/skill maxFiles maxFolders maxFileBytes maxTotalBytes",
+	"An archive":         "engine/skill maxArchiveBytes maxUnpackedBytes maxArchiveEntries maxEntryName",
+	"A host":             "engine/skill maxHostSkills maxResponseBytes hostTimeout",
+	"A suite":            "engine/suite maxSuiteBytes maxDepth maxValues maxExpandedBytes",
+	"YAML":               "engine/suite maxYAMLMarks",
+	"Entries":            "engine/suite maxCases maxTriggers",
+	"A case":             "engine/suite maxChecks maxTools maxTurns maxRepeat maxUnknownKeys",
+	"Input files":        "engine/suite maxInputFiles maxPathBytes maxInputBytes maxSearchBytes",
+	"A pattern":          "engine/internal/pattern maxLength",
+	"A glob in a check":  "engine/suite maxGlobChoices",
+	"A JSON Schema":      "engine/internal/schema maxBytes",
+	"Errors listed":      "engine/suite maxProblems engine/ maxSettingsFaults",
+	"`lens.toml`":        "engine/ maxSettingsSize",
+	"A baseline":         "engine/internal/textfile maxJSONBytes maxJSONDepth maxJSONValues",
+	"A `--bootstrap`":    "engine/ maxBootstrapSize",
+	"Shards":             "engine/eval MaxShards",
+	"Time for a trial":   "engine/agent defaultTrialTime",
+	"Requests":           "engine/agent defaultSteps",
+	"Its transcript":     "engine/agent maxTranscriptBytes",
+	"Time for a request": "engine/agent defaultRequestTime",
+	"A reply":            "engine/agent defaultOutputTokens",
+	"A response body":    "engine/agent/internal/chat maxBodyBytes",
+	"One read":           "engine/agent maxReadBytes",
+	"Its writes":         "engine/agent maxWrittenFiles maxFileBytes maxWrittenBytes",
+	"A coding agent's":   "engine/agent maxStreamBytes",
+	"What it leaves":     "engine/internal/workdir maxFiles maxBytes",
+	"A command check,":   "engine/internal/sandbox CommandTime CommandOutput",
+	"What the judge":     "engine/grade maxJudgeBytes",
+	"One pattern":        "engine/internal/pattern timeLimit",
+	"Holding a value":    "engine/internal/schema timeLimit maxSteps",
+	"A command check's":  "engine/grade maxCombinations",
+	"Folders below":      "engine/exchange maxDepth",
+	"A JSON file":        "engine/exchange maxJSONBytes engine/internal/textfile maxJSONDepth engine/exchange/internal/loose maxValues",
+	"A produced file":    "engine/exchange maxFileBytes",
+	"Files of a trial":   "engine/exchange maxTrialFiles",
+	"Outputs":            "engine/exchange maxIterationBytes",
+	"Checks in one":      "engine/exchange maxItems",
+	"Attempts":           "engine/exchange maxRepeats",
+	"Trials listed":      "engine/exchange maxTrials maxArms",
+	"Verdicts":           "engine/exchange maxVerdicts maxItems",
+	"Markdown":           "views/internal/markup MaxMarkdown maxBrackets maxEmphasis maxCells",
+	"Code":               "views/internal/markup maxColoured colourTime",
+	"A diff":             "views/ maxDiffFiles maxDiffLines",
+	"Changes":            "engine/skill maxWordDiff",
+	"Lines or words":     "engine/internal/sequence maxItems",
+	"A table's":          "views/ maxTableRows maxTableColumns",
+	"A note":             "web/ maxNoteBytes",
+	"An exported":        "web/ maxExport",
+}
+
+var (
+	figure = regexp.MustCompile(`(\d[\d,]*) ?([KMG]iB|MB|second|minute)?`)
+	units  = map[string]int64{"": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "MB": 1e6, "second": 1, "minute": 60}
+)
+
+func TestLimitsAreTheCodes(t *testing.T) {
+	page, err := os.ReadFile("limits.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for start, names := range stated {
+		_, row, _ := strings.Cut(string(page), "\n| "+start)
+		row, _, _ = strings.Cut(row, "\n")
+		figures, dir := figure.FindAllStringSubmatch(row, -1), ""
+		for name := range strings.FieldsSeq(names) {
+			if strings.Contains(name, "/") {
+				dir = name
+				continue
+			}
+			want, found := valueOf(t, dir, name), false
+			for _, m := range figures {
+				n, _ := strconv.ParseInt(strings.ReplaceAll(m[1], ",", ""), 10, 64)
+				found = found || n*units[m[2]] == want
+			}
+			if !found {
+				t.Errorf("the row %q lacks %s of %s, which is %d", start+row, name, dir, want)
+			}
+		}
+	}
+}
+
+// valueOf reads a constant from the source, since most are not exported. Times are in seconds.
+func valueOf(t *testing.T, dir, name string) int64 {
+	t.Helper()
+	declared := regexp.MustCompile(`(?m)^(?:const |\t)` + name + ` += ([^/\n]+)`)
+	files, _ := filepath.Glob(filepath.Join("..", dir, "*.go"))
+	for _, file := range files {
+		source, _ := os.ReadFile(file)
+		if m := declared.FindSubmatch(source); m != nil {
+			value, err := types.Eval(token.NewFileSet(), nil, token.NoPos, strings.NewReplacer("time.Second", "1", "time.Minute", "60").Replace(string(m[1])))
+			if err != nil {
+				t.Fatal(err)
+			}
+			n, _ := constant.Int64Val(value.Value)
+			return n
+		}
+	}
+	t.Fatalf("%s has no constant %s", dir, name)
+	return 0
+}
