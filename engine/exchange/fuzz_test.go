@@ -39,7 +39,9 @@ var results = [][2]string{
 
 func FuzzResults(f *testing.F) {
 	for i, sample := range results {
-		f.Add(uint8(i), sample[1], "eval-1/without_skill/run-2")
+		for _, text := range testdir.Odd(sample[1]) {
+			f.Add(uint8(i), text, "eval-1/without_skill/run-2")
+		}
 	}
 	root := testdir.New(f, files{".git/HEAD": "", "w/iteration-1/eval-1/without_skill/grading.json": half, fuzzedRun + "outputs/answer.md": "hello there"})
 	f.Fuzz(func(t *testing.T, place uint8, text, folder string) {

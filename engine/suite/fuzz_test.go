@@ -64,7 +64,9 @@ func save(t *testing.T, root string, place uint8, text string) (file string) {
 
 func FuzzSuite(f *testing.F) {
 	for _, s := range samples(f) {
-		f.Add(s.place, s.text)
+		for _, text := range testdir.Odd(s.text) {
+			f.Add(s.place, text)
+		}
 	}
 	root := repository(f, nil)
 	f.Fuzz(func(t *testing.T, place uint8, text string) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"lens/engine/internal/testdir"
 	"lens/engine/internal/toolname"
 )
 
@@ -27,7 +28,9 @@ func FuzzStream(f *testing.F) {
 {"type":"result","duration_ms":-1,"usage":{"input_tokens":9223372036854775807,"output_tokens":1}}`,
 		`{"type":"tool_call","call_id":"a","tool_call":{"aToolCall":{},"bToolCall":{},"cToolCall":{},"dToolCall":{},"eToolCall":{}}}`,
 	} {
-		f.Add(text)
+		for _, odd := range testdir.Odd(text) {
+			f.Add(odd)
+		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for name, dialect := range dialects {

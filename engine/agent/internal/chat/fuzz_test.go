@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"lens/engine/internal/testdir"
 )
 
 func FuzzReply(f *testing.F) {
@@ -18,7 +20,9 @@ func FuzzReply(f *testing.F) {
 		`{"choices": [{"message": {}}], "usage": {"prompt_tokens": 1, "completion_tokens": 1, "prompt_tokens_details": {"cached_tokens": -1}}}`,
 		`{"error": {"message": "no such model, ` + key + `"}}`, "<html>",
 	} {
-		f.Add([]byte(body), uint16(http.StatusTooManyRequests), "1.5")
+		for _, odd := range testdir.Odd(body) {
+			f.Add([]byte(odd), uint16(http.StatusTooManyRequests), "1.5")
+		}
 	}
 	address, err := ParseAddress("http://model.test/v1", key)
 	if err != nil {
