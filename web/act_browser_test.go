@@ -224,7 +224,7 @@ func TestSearching(t *testing.T) {
 	b.Go("/search?q=GB")
 	b.See(".hits mark", "GB")
 	b.Go("/search?q=commits.txt&in=trials")
-	b.Follow(".hits a", "Look further back")
+	b.Follow(".hits a", "Show more")
 	b.See(".hits mark", "commits.txt")
 }
 

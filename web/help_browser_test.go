@@ -83,4 +83,9 @@ func TestHelpInABrowser(t *testing.T) {
 	b.Follow("article a", "Reviewing")
 	b.Until(`document.querySelector("article img").naturalWidth > 0`)
 	b.Audit()
+
+	b.Loading(func() { b.Type("/bonferroni\r") })
+	b.See(".hits mark", "Bonferroni")
+	b.Follow(".hits a.title", "Ablation")
+	b.SeeInView("article h2", "Ablation")
 }

@@ -67,6 +67,7 @@ func (s *Server) hitGroups(ctx context.Context, q query, only string, from int) 
 		{"notes", "Notes", s.noteHits},
 		{"verdicts", "Verdicts", s.checked(true, s.verdictHit)},
 		{"trials", "Transcripts and files", s.checked(false, s.trialHit)},
+		{"help", "The manual", helpHits},
 	} {
 		if only != "" && only != kind.id {
 			continue
@@ -106,10 +107,16 @@ func (s *Server) noteHits(ctx context.Context, q query, from int) (hits []views.
 			}
 		}
 	}
-	if hits = hits[min(from, len(hits)):]; len(hits) > hitsPerGroup {
-		return hits[:hitsPerGroup], from + hitsPerGroup, nil
+	hits, next = hitsFrom(hits, from)
+	return hits, next, nil
+}
+
+// hitsFrom returns as many as one request shows, and where the rest begin, or 0.
+func hitsFrom(all []views.Hit, from int) (hits []views.Hit, next int) {
+	if from+hitsPerGroup < len(all) {
+		return all[from : from+hitsPerGroup], from + hitsPerGroup
 	}
-	return hits, 0, nil
+	return all[min(from, len(all)):], 0
 }
 
 // checked goes through the index's candidates, and keeps those in which check finds the words.

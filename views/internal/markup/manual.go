@@ -30,9 +30,10 @@ type Manual struct {
 // Entry is a line of a contents list.
 type Entry struct{ Title, Address string }
 
-// Chapter is a heading of a page, with the links below it.
+// Chapter is a second-level heading, with what is below it.
 type Chapter struct {
 	Entry
+	Text  string
 	Links []Entry
 }
 
@@ -51,35 +52,44 @@ func ReadManual(source []byte) Manual {
 // Title is the page's first heading.
 func (m Manual) Title() string { return m.words(m.root.FirstChild()) }
 
-// Chapters lists the second-level headings.
+// Chapters divides the page. What comes before the first is one too, with the page's title and no address.
 func (m Manual) Chapters() []Chapter {
-	var chapters []Chapter
-	_ = ast.Walk(m.root, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // nothing here fails
-		switch n := n.(type) {
-		case *ast.Heading:
-			if entering && n.Level == 2 {
-				chapters = append(chapters, Chapter{Entry: Entry{m.words(n), "#" + anchor(n)}})
-			}
-		case *ast.Link:
-			if entering && len(chapters) > 0 {
-				last := &chapters[len(chapters)-1]
-				last.Links = append(last.Links, Entry{m.words(n), manualAddress(n.Destination)})
-			}
+	chapters := []Chapter{{Entry: Entry{Title: m.Title()}}}
+	for n := m.root.FirstChild(); n != nil; n = n.NextSibling() {
+		if h, ok := n.(*ast.Heading); ok && h.Level == 2 {
+			chapters = append(chapters, Chapter{Entry: Entry{m.words(h), "#" + anchor(h)}})
 		}
-		return ast.WalkContinue, nil
-	})
+		c := &chapters[len(chapters)-1]
+		c.Text, c.Links = c.Text+m.words(n)+" ", append(c.Links, m.links(n)...)
+	}
 	return chapters
 }
 
-func (m Manual) words(n ast.Node) string {
-	if t, ok := n.(*ast.Text); ok {
-		return string(t.Value(m.source))
+func (m Manual) links(n ast.Node) (all []Entry) {
+	if l, ok := n.(*ast.Link); ok {
+		return []Entry{{m.words(l), manualAddress(l.Destination)}}
 	}
-	var b strings.Builder
 	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
-		b.WriteString(m.words(child))
+		all = append(all, m.links(child)...)
 	}
-	return b.String()
+	return all
+}
+
+// words is a node's text, on one line.
+func (m Manual) words(n ast.Node) string {
+	var b strings.Builder
+	_ = ast.Walk(n, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // nothing here fails
+		switch t, isText := n.(*ast.Text); {
+		case isText && entering:
+			b.Write(t.Value(m.source))
+		case n.Kind() == ast.KindFencedCodeBlock && entering:
+			b.Write(n.Lines().Value(m.source))
+		case isText && t.SoftLineBreak(), n.Type() == ast.TypeBlock:
+			b.WriteByte(' ')
+		}
+		return ast.WalkContinue, nil
+	})
+	return strings.Join(strings.Fields(b.String()), " ")
 }
 
 func anchor(h *ast.Heading) string {
