@@ -29,6 +29,11 @@ tasks:
           done
         done
 
+  bench:
+    desc: Measure speed and memory beside their baselines, on an idle machine (task bench -- runs pages)
+    cmds:
+      - go run ./internal/bench {{.CLI_ARGS}}
+
   agents:
     desc: Run the five real coding agents against a scripted model, with no network but loopback
     cmds:

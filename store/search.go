@@ -15,15 +15,18 @@ import (
 // indexBatch keeps each write short, so that a run is never held up for long.
 const indexBatch = 200
 
-// indexed gives each source's text under its id. Trials take the even numbers of the index and verdicts the odd.
+// firstVerdict is added to a verdict's id in the index. Each kind has a range of its own, so a search of one never walks the other.
+const firstVerdict = "1099511627776"
+
+// indexed gives each source's text under its number in the index.
 var indexed = map[string]string{
-	"works": `SELECT 2 * w.id, concat_ws(char(10),
+	"works": `SELECT w.id, concat_ws(char(10),
 		(SELECT group_concat(concat_ws(' ', p.value ->> 'tool', p.value ->> 'text'), char(10)) FROM json_each(w.body, '$.transcript') p
 			WHERE p.value ->> 'kind' != 'system'),
 		(SELECT group_concat(CAST(data AS TEXT), char(10)) FROM json_each(w.body, '$.files') f JOIN blobs ON hash = f.value ->> 'hash'
 			WHERE f.value ->> 'size' <= 1000000 AND NOT instr(data, x'00')))
 		FROM works w WHERE w.id > ?1 AND w.id <= ?2`,
-	"verdicts": `SELECT 2 * id + 1, reason FROM verdicts WHERE id > ?1 AND id <= ?2`,
+	"verdicts": `SELECT ` + firstVerdict + ` + id, reason FROM verdicts WHERE id > ?1 AND id <= ?2`,
 }
 
 // Index brings the search index up to date.
@@ -69,15 +72,16 @@ type Candidate struct {
 // Search returns candidates for all the terms, newest first, after skipping some. Terms of under three
 // characters do not narrow it.
 func (s *Store) Search(ctx context.Context, terms []string, verdicts bool, skip, most int) ([]Candidate, error) {
-	table, verdictID := "works", "0"
+	table, verdictID, first := "works", "0", "0"
 	if verdicts {
-		table, verdictID = "verdicts", "found.id"
+		table, verdictID, first = "verdicts", "found.id", firstVerdict
 	}
 	// Either way the rows come newest first, so the query ends at its limit however many more would match.
 	source, narrow, order := table+" found", "true", "found.id"
 	match := trigrams(terms)
 	if match != "" {
-		source, narrow, order = "search CROSS JOIN "+source+" ON found.id = search.rowid / 2", "search MATCH ?3 AND search.rowid % 2 = ?4", "search.rowid"
+		source, order = "search CROSS JOIN "+source+" ON found.id = search.rowid - "+first, "search.rowid"
+		narrow = "search MATCH ?3 AND search.rowid BETWEEN " + first + " AND " + first + " + " + firstVerdict
 	}
 	type row struct {
 		Candidate
@@ -87,7 +91,7 @@ func (s *Store) Search(ctx context.Context, terms []string, verdicts bool, skip,
 		SELECT found.trial_id, `+verdictID+` AS verdict_id, r.run_id, arm, repeat, c.body FROM `+source+`
 		CROSS JOIN results r ON r.trial_id = found.trial_id AND r.run_id = (SELECT max(run_id) FROM results WHERE trial_id = found.trial_id)
 		CROSS JOIN run_cases rc ON rc.run_id = r.run_id AND rc.key = r.case_key CROSS JOIN cases c ON c.hash = rc.case_hash
-		WHERE `+narrow+` ORDER BY `+order+` DESC LIMIT ?1 OFFSET ?2`, most, skip, match, verdicts)
+		WHERE `+narrow+` ORDER BY `+order+` DESC LIMIT ?1 OFFSET ?2`, most, skip, match)
 }
 
 // trigrams quotes each run of three characters, so that nothing a user types is read as query syntax.

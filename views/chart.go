@@ -78,6 +78,9 @@ const maxDots = 300
 
 func tokenDots(r *engine.Review) (dots []tokenDot, most float64) {
 	for _, c := range r.Queue() {
+		if len(dots) >= maxDots {
+			break
+		}
 		for i, side := range []compare.Side{c.Baseline, c.Candidate} {
 			role := []eval.Role{eval.Baseline, eval.Candidate}[i]
 			var usages []eval.Usage
@@ -86,7 +89,7 @@ func tokenDots(r *engine.Review) (dots []tokenDot, most float64) {
 					usages = append(usages, result.Usage)
 				}
 			}
-			if tokens := eval.Total(usages...).Tokens; tokens != nil && len(dots) < maxDots {
+			if tokens := eval.Total(usages...).Tokens; tokens != nil {
 				mean := *tokens / len(usages)
 				title := fmt.Sprintf("%s, %s: %s for %s tokens", c.Title(), armName(r.Run, role), words.Score(side.Score), words.Number(mean))
 				dots, most = append(dots, tokenDot{role, float64(mean), *side.Score, title, link.Case(r.Run, c.Key)}), max(most, float64(mean))

@@ -92,7 +92,7 @@ func (r Record) cases(arm string) []eval.RunCase {
 	position := map[string]int{}
 	for _, source := range slices.Backward(r.Arms) {
 		for _, c := range source.Run.Cases {
-			c.Results = c.In(source.Arm)
+			c.Results = slices.Clone(c.In(source.Arm))
 			if len(c.Results) == 0 {
 				continue
 			}

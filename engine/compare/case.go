@@ -21,6 +21,7 @@ type Case struct {
 
 	leftOut []bool // by check
 	sample  sample
+	flagged bool
 
 	BetterWith string // the revision before, if the case regressed from it though not from this baseline
 }
@@ -30,6 +31,8 @@ type Side struct {
 	Results []eval.Result
 	Score   *float64 // the mean of its trials' scores
 	Checks  []Tally  // one for each of the case's checks
+
+	statuses []eval.Status // of its results
 }
 
 // Tally counts one check's outcomes over repeats.
@@ -51,8 +54,8 @@ func (t Tally) flips() bool        { return t.Passed > 0 && t.Failed > 0 }
 // Count returns how many of the side's trials have the status.
 func (s Side) Count(status eval.Status) int {
 	n := 0
-	for _, r := range s.Results {
-		if r.Status() == status {
+	for _, other := range s.statuses {
+		if other == status {
 			n++
 		}
 	}
@@ -78,6 +81,9 @@ func OfCase(run *eval.Run, rc *eval.RunCase) *Case {
 		c.Label = c.sample.label()
 		c.Confirmed = (c.Label == Fixed || c.Label == Regressed) && c.sample.confirmed()
 	}
+	c.flagged = slices.ContainsFunc(c.Results, func(r eval.Result) bool {
+		return slices.ContainsFunc(r.Marks, func(m eval.Mark) bool { return m.Flagged && m.Reviewer == eval.NotGraded })
+	})
 	c.Warnings = c.doubts(run)
 	c.Fault = c.guessFault(run)
 	return c
@@ -93,7 +99,9 @@ func SideOf(rc *eval.RunCase, arm *eval.Arm) Side {
 	if scores := scoresOf(s.Results); len(scores) > 0 {
 		s.Score = new(mean(scores))
 	}
+	s.statuses = make([]eval.Status, 0, len(s.Results))
 	for _, r := range s.Results {
+		s.statuses = append(s.statuses, r.Status())
 		for i, m := range r.Marks {
 			switch m.Outcome() {
 			case eval.Pass:
@@ -148,11 +156,7 @@ func (c *Case) Bad() bool {
 }
 
 // Flagged reports whether some verdict's evidence still waits for a person.
-func (c *Case) Flagged() bool {
-	return slices.ContainsFunc(c.Results, func(r eval.Result) bool {
-		return slices.ContainsFunc(r.Marks, func(m eval.Mark) bool { return m.Flagged && m.Reviewer == eval.NotGraded })
-	})
-}
+func (c *Case) Flagged() bool { return c.flagged }
 
 // Telling returns the position of the check that best explains the case: the one that moved most in
 // the label's direction, else the one that the candidate fails most. It is -1 if there is none.

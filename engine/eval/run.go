@@ -119,12 +119,19 @@ func (c RunCase) Planned(arm Arm) int {
 	return c.Repeats
 }
 
-// In returns the case's results in one arm, by repeat.
+// In returns the case's results in one arm, by repeat. They need not be a copy.
 func (c RunCase) In(arm string) []Result {
 	var results []Result
-	for _, r := range c.Results {
-		if r.Arm == arm {
-			results = append(results, r)
+	first := 0
+	for i := range c.Results {
+		switch {
+		case c.Results[i].Arm != arm:
+		case len(results) == 0:
+			first, results = i, c.Results[i:i+1:i+1]
+		case i == first+len(results): // the store keeps an arm's together
+			results = c.Results[first : i+1 : i+1]
+		default:
+			results = append(results, c.Results[i])
 		}
 	}
 	return results

@@ -27,3 +27,7 @@ CREATE TABLE scans (
   root TEXT PRIMARY KEY,
   body BLOB NOT NULL
 );
+
+-- The search index numbers its rows anew, and is filled again when it is next needed.
+INSERT INTO search (search) VALUES ('delete-all');
+DELETE FROM searched;
