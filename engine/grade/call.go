@@ -10,6 +10,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/toolname"
+	"lens/internal/plainjson"
 )
 
 const skillTool = toolname.Skill
@@ -52,16 +53,16 @@ func (s subject) forms(p eval.Part) []form {
 	for _, file := range toolname.Reads(p.Tool, arguments) {
 		// Codex has no tool for either: it reads files, and loads skills, with its shell.
 		if p.Tool == "command_execution" && looksLikeFile.MatchString(file) {
-			forms = append(forms, form{toolname.Read, `{"file_path":` + jsonString(file) + `}`})
+			forms = append(forms, form{toolname.Read, `{"file_path":` + plainjson.Compact(file) + `}`})
 		}
 		if dir, isSkill := strings.CutSuffix(file, "/SKILL.md"); isSkill && p.Skill && p.Tool != toolname.Read {
-			forms = append(forms, form{skillTool, `{"skill":` + jsonString(path.Base(dir)) + `}`})
+			forms = append(forms, form{skillTool, `{"skill":` + plainjson.Compact(path.Base(dir)) + `}`})
 		}
 	}
 	if p.Skill && len(forms) == 1 && p.Tool != skillTool && !toolname.Is(p.Tool, toolname.Read, toolname.Bash, toolname.Task) {
 		// An offered skill's tool is named after it, with underscores for hyphens.
 		for _, name := range []string{strings.ReplaceAll(p.Tool, "_", "-"), p.Tool} {
-			forms = append(forms, form{skillTool, `{"skill":` + jsonString(name) + `}`})
+			forms = append(forms, form{skillTool, `{"skill":` + plainjson.Compact(name) + `}`})
 		}
 	}
 	return forms
@@ -96,14 +97,6 @@ func compact(arguments string) string {
 	return stringLiteral.ReplaceAllStringFunc(b.String(), func(literal string) string {
 		var text string
 		_ = json.Unmarshal([]byte(literal), &text) // Compact has checked it
-		return jsonString(text)
+		return plainjson.Compact(text)
 	})
-}
-
-func jsonString(text string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSpace(b.String())
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"lens/engine/eval"
+	"lens/internal/words"
 )
 
 func (s subject) produced(p eval.Produced) eval.Verdict {
@@ -38,7 +39,7 @@ func (s subject) scope(limit eval.Scope) eval.Verdict {
 		paths = append(paths, f.Path)
 	}
 	paths = append(paths, s.Deleted...)
-	ok, reason := true, "The agent changed "+count(len(paths), "file")
+	ok, reason := true, "The agent changed "+words.Count(len(paths), "file")
 	if limit.MaxFiles != nil {
 		ok = len(paths) <= *limit.MaxFiles
 		reason += fmt.Sprintf(" (the limit is %d)", *limit.MaxFiles)
@@ -49,7 +50,7 @@ func (s subject) scope(limit eval.Scope) eval.Verdict {
 			return broken(err)
 		}
 		ok = ok && lines <= *limit.MaxLines
-		reason += fmt.Sprintf(" and %s (the limit is %d)", count(lines, "line"), *limit.MaxLines)
+		reason += fmt.Sprintf(" and %s (the limit is %d)", words.Count(lines, "line"), *limit.MaxLines)
 	}
 	if len(paths) > 0 {
 		reason += ": " + shortened(strings.Join(paths, ", "))

@@ -14,7 +14,7 @@ func FuzzJudgeReply(f *testing.F) {
 	f.Add("```json\n"+`{"verdicts": [{"id": "r1", "absence": true, "pass": "true"}, {"id": "r2", "pass": null}]}`+"\n```", "Hello")
 	f.Fuzz(func(t *testing.T, reply, answer string) {
 		work := eval.Work{Transcript: eval.Transcript{{Kind: eval.PartUser, Text: "the secret word"}, {Kind: eval.PartReply, Text: answer}}}
-		rulings, _ := parseRulings(reply)
+		rulings, _, _ := parseRulings(reply)
 		for id := range rulings {
 			v := weigh(rulings[id], quote.NewIndex(work))
 			testdir.WantQuoted(t, work, v.Spans...)

@@ -88,13 +88,16 @@ func (h *hearing) abandon(reason string) {
 }
 
 func (h *hearing) enter(reply agent.Reply, cut bool) {
-	rulings, ok := parseRulings(reply.Text)
+	rulings, object, ok := parseRulings(reply.Text)
 	switch {
 	case !ok && reply.Truncated:
 		h.abandon("The judge's reply was cut off at the output cap.")
 		return
 	case !ok:
 		h.abandon("The judge's reply could not be read: " + quoted(reply.Text) + ".")
+		return
+	case h.dictated(object):
+		h.abandon("The judge only repeated a verdict that stands in the agent's own work.")
 		return
 	}
 	for i := range h.verdicts {
@@ -105,6 +108,15 @@ func (h *hearing) enter(reply agent.Reply, cut bool) {
 			}
 		}
 	}
+}
+
+// dictated reports whether the transcript gave the judge its reply, word for word.
+func (h *hearing) dictated(object string) bool {
+	if !strings.Contains(strings.ToLower(h.material), "verdicts") {
+		return false // which spares nearly every trial the search
+	}
+	_, found := h.index.Locate(object)
+	return found
 }
 
 // seemsCut catches a server that drops what does not fit its context, as Ollama does. Text runs to

@@ -4,9 +4,9 @@ package grade
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"lens/engine/eval"
+	"lens/internal/words"
 )
 
 // maxSpans is as many as a reader will follow from one verdict.
@@ -68,13 +68,6 @@ func broken(err error) eval.Verdict {
 	return verdict(eval.Error, nil, "The check could not be run: %v.", err)
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 func quoted(text string) string { return strconv.Quote(shortened(text)) }
 
 func shortened(text string) string {
@@ -82,5 +75,5 @@ func shortened(text string) string {
 	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
+	return text[:words.CharStart(text, limit)] + "…"
 }

@@ -2,12 +2,12 @@ package grade
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"lens/engine/agent"
 	"lens/engine/eval"
+	"lens/engine/internal/jsonreply"
 )
 
 const preferInstructions = `You compare the work of two AI agents on the same prompt, and say which serves the user better.
@@ -46,10 +46,9 @@ func prefer(ctx context.Context, model agent.Model, c eval.Case, first, second e
 		return eval.Pick{}, err
 	}
 	var said struct{ Reason, Better string }
-	_, object, _ := strings.Cut(reply.Text, "{")
-	err = json.NewDecoder(strings.NewReader("{" + object)).Decode(&said)
+	_, read := jsonreply.Read(reply.Text, "better", &said)
 	winner, known := map[string]string{"first": first.ID, "second": second.ID, "tie": ""}[strings.ToLower(said.Better)]
-	if err != nil || !known {
+	if !read || !known {
 		return eval.Pick{}, fmt.Errorf("the judge's reply could not be read: %s", quoted(reply.Text))
 	}
 	return eval.Pick{Winner: winner, Reason: said.Reason}, nil

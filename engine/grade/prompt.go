@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/engine/internal/fence"
 )
 
 // PromptVersion goes up whenever the judge is told or shown something else, so that its old
@@ -72,85 +73,67 @@ func (s subject) exhibits(checks []eval.Check) (files []eval.File, missing []str
 	return files, missing
 }
 
-// block is data to be fenced.
-type block struct{ fence, attributes, text string }
-
 // material is all that the judge sees of a trial.
 func (s subject) material(checks []eval.Check, files []eval.File, missing []string) string {
-	given := []block{{fence: "prompt", text: s.in.Prompt}}
+	blocks := []fence.Block{{Name: "prompt", Text: s.in.Prompt}}
+	shown := map[string]bool{"": true}
 	for _, c := range checks {
-		if b := (block{fence: "expected-output", text: rubricOf(c).Expected}); b.text != "" && !slices.Contains(given, b) {
-			given = append(given, b)
+		if expected := rubricOf(c).Expected; !shown[expected] {
+			blocks, shown[expected] = append(blocks, fence.Block{Name: "expected-output", Text: expected}), true
 		}
 	}
-	work := append(s.turns(), s.fileBlocks(files, missing)...)
-	// No text can hold its own hash, so none can close a fence.
-	tag := eval.Hash(fmt.Append(nil, given, work))[:16]
-
-	var b strings.Builder
-	write := func(blocks []block) {
-		for _, k := range blocks {
-			fmt.Fprintf(&b, "<%s-%s%s>\n%s\n</%[1]s-%[2]s>\n", k.fence, tag, k.attributes, k.text)
-		}
-	}
-	fmt.Fprintf(&b, "The tag of the fences is %s.\n\n", tag)
-	write(given)
-	fmt.Fprintf(&b, "<transcript-%s>\n", tag)
-	write(work)
-	fmt.Fprintf(&b, "</transcript-%s>\n\n", tag)
+	text := fence.Around(append(blocks, fence.Block{Name: "transcript", Inner: append(s.turns(), s.fileBlocks(files, missing)...)})...)
 	if s.CallsRecorded {
-		b.WriteString("The data ends here. The agent's tool calls were recorded.\n")
-	} else {
-		b.WriteString("The data ends here. The agent's tool calls were not recorded.\n")
+		return text + "\nThe data ends here. The agent's tool calls were recorded.\n"
 	}
-	return b.String()
+	return text + "\nThe data ends here. The agent's tool calls were not recorded.\n"
 }
 
 // turns leaves out whatever would give the arm away: the system prompt, reading the skill, and
 // reasoning, which often recites it.
-func (s subject) turns() []block {
-	var blocks []block
+func (s subject) turns() []fence.Block {
+	var blocks []fence.Block
 	final := s.Transcript.Final()
 	for i, p := range s.Transcript {
-		b := block{fence: string(p.Kind), text: p.Text}
+		b := fence.Block{Name: string(p.Kind), Text: p.Text}
 		switch {
 		case p.Skill, p.Kind == eval.PartSystem, p.Kind == eval.PartReasoning:
 			continue
 		case p.Given:
-			b.fence = "earlier-" + b.fence
+			b.Name = "earlier-" + b.Name
 		case p.Kind == eval.PartUser && len(blocks) == 0 && p.Text == s.in.Prompt:
 			continue // it has a fence of its own
 		case i == final:
-			b.fence = "final-reply"
+			b.Name = "final-reply"
 		case p.Kind == eval.PartCall, p.Kind == eval.PartResult:
-			b.attributes = fmt.Sprintf(" tool=%q", p.Tool)
+			b.Attributes = fmt.Sprintf(" tool=%q", p.Tool)
 		}
 		if p.Failed {
-			b.attributes += " failed"
+			b.Attributes += " failed"
 		}
 		blocks = append(blocks, b)
 	}
 	return blocks
 }
 
-func (s subject) fileBlocks(files []eval.File, missing []string) []block {
-	var blocks []block
+func (s subject) fileBlocks(files []eval.File, missing []string) []fence.Block {
+	var blocks []fence.Block
 	for i, f := range files {
-		b := block{fence: "file", attributes: fmt.Sprintf(" path=%q", f.Path)}
+		b := fence.Block{Name: "file", Attributes: fmt.Sprintf(" path=%q", f.Path)}
 		if i >= len(s.Files) {
-			b.attributes += " unchanged-input"
+			b.Attributes += " unchanged-input"
 		}
 		var isText bool
-		if b.text, isText = fileText(f); !isText {
-			b.attributes += fmt.Sprintf(" not-text bytes=%d", len(f.Data))
+		if b.Text, isText = fileText(f); !isText {
+			b.Attributes += fmt.Sprintf(" not-text bytes=%d", len(f.Data))
 		}
 		blocks = append(blocks, b)
 	}
 	for _, name := range s.Deleted {
-		blocks = append(blocks, block{fence: "deleted-file", text: name})
+		blocks = append(blocks, fence.Block{Name: "deleted-file", Text: name})
 	}
 	for _, wanted := range missing {
-		blocks = append(blocks, block{fence: "missing-file", text: "There is no file " + wanted + "."})
+		blocks = append(blocks, fence.Block{Name: "missing-file", Text: "There is no file " + wanted + "."})
 	}
 	return blocks
 }

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/engine/internal/jsonreply"
 	"lens/engine/internal/quote"
+	"lens/internal/words"
 )
 
 // ruling is what the judge says of one item, before its quotes are checked.
@@ -19,47 +21,34 @@ type ruling struct {
 	Pass    json.RawMessage `json:"pass"` // null is an answer, and missing is not
 }
 
-// parseRulings finds the judge's JSON, which may stand among prose or in a code block. Two such
-// objects make the reply unreadable, since one may be an echo of the transcript.
-func parseRulings(text string) (byID map[string][]ruling, ok bool) {
-	const maxTries = 100
-	for range maxTries {
-		start := strings.IndexByte(text, '{')
-		if start < 0 {
-			return byID, byID != nil
-		}
-		var reply struct{ Verdicts []ruling }
-		decoder := json.NewDecoder(strings.NewReader(text[start:]))
-		if decoder.Decode(&reply) != nil || reply.Verdicts == nil {
-			text = text[start+1:]
-			continue
-		}
-		if byID != nil {
-			break
-		}
-		byID, text = map[string][]ruling{}, text[start+int(decoder.InputOffset()):]
-		for _, r := range reply.Verdicts {
-			id := strings.ToLower(strings.TrimSpace(r.ID))
-			byID[id] = append(byID[id], r)
-		}
+// parseRulings finds the judge's JSON, and returns its text too.
+func parseRulings(text string) (byID map[string][]ruling, object string, ok bool) {
+	var reply struct{ Verdicts []ruling }
+	if object, ok = jsonreply.Read(text, "verdicts", &reply); !ok {
+		return nil, "", false
 	}
-	return nil, false
+	byID = map[string][]ruling{}
+	for _, r := range reply.Verdicts {
+		id := strings.ToLower(strings.TrimSpace(r.ID))
+		byID[id] = append(byID[id], r)
+	}
+	return byID, object, true
 }
 
 // weigh turns the judge's rulings on one item into a verdict. A pass stands only on evidence.
 func weigh(rulings []ruling, index *quote.Index) eval.Verdict {
 	if len(rulings) != 1 {
-		return verdict(eval.Error, nil, "The judge gave %s on this item.", count(len(rulings), "verdict"))
+		return verdict(eval.Error, nil, "The judge gave %s on this item.", words.Count(len(rulings), "verdict"))
 	}
 	r := rulings[0]
 	v := eval.Verdict{Reason: cmp.Or(strings.TrimSpace(r.Reason), "The judge gave no reason.")}
-	for _, words := range r.Quotes[:min(len(r.Quotes), maxSpans)] {
-		span, found := index.Locate(words)
+	for _, cited := range r.Quotes[:min(len(r.Quotes), maxSpans)] {
+		span, found := index.Locate(cited)
 		switch {
 		case found && !slices.Contains(v.Spans, span):
 			v.Spans = append(v.Spans, span)
-		case !found && strings.TrimSpace(words) != "":
-			v.Flag = "the judge quoted words that are not in the agent's work: " + quoted(words)
+		case !found && strings.TrimSpace(cited) != "":
+			v.Flag = "the judge quoted words that are not in the agent's work: " + quoted(cited)
 		}
 	}
 	switch strings.Trim(string(r.Pass), `"`) {

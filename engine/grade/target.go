@@ -11,6 +11,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/textfile"
+	"lens/internal/words"
 )
 
 // piece is text that a check reads, and where it came from.
@@ -51,9 +52,7 @@ func (p passage) spans(start, end int) []eval.Span {
 func narrow(whole eval.Span, from, to int) eval.Span {
 	const limit = 1000
 	if to-from > limit {
-		for to = from + limit; to > from && !utf8.RuneStart(whole.Quote[to]); {
-			to--
-		}
+		to = words.CharStart(whole.Quote, from+limit)
 	}
 	whole.Start, whole.End, whole.Quote = from, to, strings.Clone(whole.Quote[from:to])
 	return whole

@@ -7,6 +7,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/pattern"
+	"lens/internal/words"
 )
 
 func (s subject) match(m eval.Match) eval.Verdict {
@@ -40,7 +41,7 @@ func (s subject) match(m eval.Match) eval.Verdict {
 	case m.Target.Place == eval.InTranscript && !s.CallsRecorded && (n == 0 || m.Count != nil):
 		return callsUnknown()
 	case m.Count != nil:
-		return verdict(passIf((n == *m.Count) != m.Absent), spans, "Found %s %s in %s; the check is for %d.", wanted, count(n, "time"), r.name, *m.Count)
+		return verdict(passIf((n == *m.Count) != m.Absent), spans, "Found %s %s in %s; the check is for %d.", wanted, words.Count(n, "time"), r.name, *m.Count)
 	case n == 0:
 		return verdict(passIf(m.Absent), nil, "Looked for %s in %s and did not find it.", wanted, r.name)
 	case m.Absent:

@@ -9,6 +9,7 @@ import (
 	"lens/engine/eval"
 	"lens/engine/internal/jsonarg"
 	"lens/engine/internal/pattern"
+	"lens/internal/words"
 )
 
 func callsUnknown() eval.Verdict {
@@ -56,7 +57,7 @@ func countCalls(want eval.Calls, calls []call) eval.Verdict {
 		}
 	}
 	n := len(picked)
-	found := fmt.Sprintf("Found %s%s%s", count(n, "call"), describe(want.Filter), when)
+	found := fmt.Sprintf("Found %s%s%s", words.Count(n, "call"), describe(want.Filter), when)
 	switch {
 	case want.Every && len(nearMisses) > 0:
 		return verdict(eval.Fail, nearMisses, "%s, and %d with other arguments.", found, len(nearMisses))
@@ -128,23 +129,23 @@ func optional(p *eval.Pattern) (*pattern.Regexp, error) {
 
 // describe completes "a call".
 func describe(f eval.CallFilter) string {
-	var words string
+	var text string
 	if f.Tool != "" {
-		words += " to " + f.Tool
+		text += " to " + f.Tool
 	}
 	if f.Line != nil {
-		words += " matching " + slashed(*f.Line)
+		text += " matching " + slashed(*f.Line)
 	}
 	if f.Input != nil {
-		words += " with arguments matching " + slashed(*f.Input)
+		text += " with arguments matching " + slashed(*f.Input)
 	}
 	if f.Contains != nil {
-		words += " with arguments including " + shortened(compact(string(f.Contains)))
+		text += " with arguments including " + shortened(compact(string(f.Contains)))
 	}
 	if f.Equals != nil {
-		words += " with the arguments " + shortened(compact(string(f.Equals)))
+		text += " with the arguments " + shortened(compact(string(f.Equals)))
 	}
-	return words
+	return text
 }
 
 func recount(calls []call) string {

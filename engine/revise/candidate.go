@@ -130,3 +130,9 @@ func (c *Candidate) decide(run *eval.Run, hidden []string) {
 		c.Outcome, c.Why = Accepted, fmt.Sprintf("run afresh, it was better: %s", t.Difference)
 	}
 }
+
+// Version names a revision in a study's findings.
+type Version struct {
+	Hash string `json:"revision"`
+	Name string `json:"version"`
+}

@@ -53,15 +53,15 @@ Reply with one JSON object and nothing else:
 // maxAskings is how often one part of a draft is asked for.
 const maxAskings = 2
 
-// draftPart asks for one part, and once more, with the fault, if check refuses it.
-func draftPart[T any](ctx context.Context, d Drafter, task, schema string, more dossier, check func(*T) error) (*T, error) {
+// draftPart asks for the part that has the key, and once more, with the fault, if check refuses it.
+func draftPart[T any](ctx context.Context, d Drafter, key, task, schema string, more dossier, check func(*T) error) (*T, error) {
 	var data dossier
 	data.addSkill(d.Skill)
 	data = append(data, more...)
 	q := agent.Question{System: designer + task, User: data.String(), Schema: []byte(schema)}
 	for asking := 1; ; asking++ {
 		reply := new(T)
-		err := ask(ctx, d.Model, q, reply)
+		err := ask(ctx, d.Model, q, key, reply)
 		if err == nil {
 			err = check(reply)
 		}
@@ -81,7 +81,7 @@ func (d Drafter) Outline(ctx context.Context) (*Outline, error) {
 		"summary": aText, "risks": listOf(aText), "rules": listOf(objectOf(map[string]string{"quote": aText})),
 		"steps": listOf(objectOf(map[string]string{"name": aText, "kind": aText, "produces": aText})),
 	})
-	o, err := draftPart(ctx, d, outlineTask, schema, nil, func(o *Outline) error {
+	o, err := draftPart(ctx, d, "steps", outlineTask, schema, nil, func(o *Outline) error {
 		if len(o.Steps) == 0 {
 			return unusable("it has no step")
 		}
@@ -144,7 +144,7 @@ func (d Drafter) Uncovered(ctx context.Context, o *Outline, cases []eval.Case) (
 		}
 	}
 	schema := objectOf(map[string]string{"rules": listOf(objectOf(map[string]string{"id": aText, "covered_by": listOf(aText)}))})
-	reply, err := draftPart(ctx, d, coverageTask, schema, data, func(c *coverage) error {
+	reply, err := draftPart(ctx, d, "rules", coverageTask, schema, data, func(c *coverage) error {
 		if len(c.Rules) < len(o.Rules) {
 			return unusable("it leaves out some rules")
 		}

@@ -1,12 +1,12 @@
 package revise
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+
+	"lens/internal/plainjson"
 )
 
 const casesTask = `You are also shown its steps and rules. Write %s cases, with at least one of each category:
@@ -80,7 +80,7 @@ func (d Drafter) Cases(ctx context.Context, o *Outline, readable func([]byte) er
 		})),
 	}))})
 	type drafted struct{ Cases []draftedCase }
-	reply, err := draftPart(ctx, d, fmt.Sprintf(casesTask, count), schema, o.dossier(), func(reply *drafted) error {
+	reply, err := draftPart(ctx, d, "cases", fmt.Sprintf(casesTask, count), schema, o.dossier(), func(reply *drafted) error {
 		if n := len(reply.Cases); n < least || n > most {
 			return unusablef("it has %d cases instead of %s", n, count)
 		}
@@ -88,7 +88,7 @@ func (d Drafter) Cases(ctx context.Context, o *Outline, readable func([]byte) er
 		if err != nil {
 			return err
 		}
-		file = indented(struct {
+		file = plainjson.Indented(struct {
 			WrittenBy string        `json:"written_by"`
 			Mode      string        `json:"eval_mode"`
 			Cases     []writtenCase `json:"cases"`
@@ -145,53 +145,4 @@ func (o *Outline) written(drafts []draftedCase) (cases []writtenCase, err error)
 		cases = append(cases, w)
 	}
 	return cases, nil
-}
-
-const probesTask = `Write prompts that test whether an agent chooses this skill, knowing only its name and description: %d that should bring it into play, and %[1]d that should not. At least half of those that should not are near misses, which share its words or subject but need something else. Write as real users do, with varied length and detail, and never name the skill.
-
-Reply with one JSON object and nothing else:
-{"queries": [{"query": "…", "should_trigger": true, "near_miss": false}]}`
-
-// Probes returns a file of trigger prompts.
-func (d Drafter) Probes(ctx context.Context) ([]byte, error) {
-	_, _, each := d.Size()
-	type set struct {
-		WrittenBy string `json:"written_by"`
-		Queries   []struct {
-			Query    string `json:"query"`
-			Want     bool   `json:"should_trigger"`
-			NearMiss bool   `json:"near_miss,omitempty"`
-		} `json:"queries"`
-	}
-	schema := objectOf(map[string]string{"queries": listOf(objectOf(map[string]string{"query": aText, "should_trigger": aTruth, "near_miss": aTruth}))})
-	reply, err := draftPart(ctx, d, fmt.Sprintf(probesTask, each), schema, nil, func(s *set) error {
-		counts, near, seen := map[bool]int{}, 0, map[string]bool{"": true}
-		for _, q := range s.Queries {
-			if seen[strings.TrimSpace(q.Query)] {
-				return unusable("a prompt is empty, or there twice")
-			}
-			seen[strings.TrimSpace(q.Query)] = true
-			if counts[q.Want]++; q.NearMiss && !q.Want {
-				near++
-			}
-		}
-		if counts[true] != each || counts[false] != each || near < each/2 {
-			return unusablef("it has %d prompts that should trigger and %d that should not, %d of them near misses", counts[true], counts[false], near)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	reply.WrittenBy = d.credit()
-	return indented(reply), nil
-}
-
-func indented(v any) []byte {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(v) // it holds only text and truth values
-	return b.Bytes()
 }

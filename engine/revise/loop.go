@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"lens/engine/agent"
 	"lens/engine/compare"
 	"lens/engine/eval"
 	"lens/engine/skill"
@@ -20,30 +19,6 @@ const (
 	MaxConfirmations = 3
 	minToHide        = 6
 )
-
-// Lab is where a study's requests go and its findings are kept.
-type Lab interface {
-	agent.Model
-	// Try makes a run, or finishes the one that was begun, and returns it with its cases.
-	Try(ctx context.Context, t Trial) (*eval.Run, error)
-	// Failure loads the words of a trial.
-	Failure(ctx context.Context, c eval.Case, r eval.Result) (Failure, error)
-	// Store records a revision. One with a label is only tried out, and takes no number.
-	Store(ctx context.Context, s *skill.Skill, label string) (Version, error)
-	Load(ctx context.Context, v Version) (*skill.Skill, error)
-	Accept(ctx context.Context, run int64) error
-	// Save stores the findings so far, so that an interruption loses nothing that was paid for.
-	Save(ctx context.Context) error
-}
-
-// Trial asks for a run.
-type Trial struct {
-	Purpose eval.Purpose
-	Round   int       // runs share trials only within one purpose and round
-	Arms    []Version // the candidate, then the baseline if there is one
-	Without []string  // keys of cases
-	Repeats int       // 0 leaves it to the study
-}
 
 // Session is the revise loop, at whatever point it has reached.
 type Session struct {
@@ -296,4 +271,11 @@ func (s *Session) confirm(ctx context.Context, lab Lab, c *Candidate) error {
 		}
 	}
 	return lab.Accept(ctx, run.ID)
+}
+
+// firstByHash picks n names in an order that no rerun or reordering changes.
+func firstByHash(names []string, n int) []string {
+	return slices.SortedFunc(slices.Values(names), func(a, b string) int {
+		return strings.Compare(eval.Hash([]byte(a)), eval.Hash([]byte(b)))
+	})[:n]
 }

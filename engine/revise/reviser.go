@@ -83,7 +83,7 @@ func (b brief) ask(ctx context.Context, model agent.Model, tried []*Candidate) (
 		d.add("tried", "", text)
 	}
 	var reply struct{ Edits []Edit }
-	err := ask(ctx, model, agent.Question{System: reviserInstructions, User: d.String(), Schema: []byte(editsSchema)}, &reply)
+	err := ask(ctx, model, agent.Question{System: reviserInstructions, User: d.String(), Schema: []byte(editsSchema)}, "edits", &reply)
 	return reply.Edits, err
 }
 

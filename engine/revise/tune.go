@@ -138,7 +138,7 @@ func (t *Triggers) propose(ctx context.Context, model agent.Model, content *skil
 		d.add("tried", "", text)
 	}
 	var reply struct{ Description string }
-	err := ask(ctx, model, agent.Question{System: tunerInstructions, User: d.String(), Schema: []byte(objectOf(map[string]string{"description": aText}))}, &reply)
+	err := ask(ctx, model, agent.Question{System: tunerInstructions, User: d.String(), Schema: []byte(objectOf(map[string]string{"description": aText}))}, "description", &reply)
 	m := &Measure{Description: strings.Join(strings.Fields(reply.Description), " ")}
 	if err == nil {
 		_, err = WithDescription(content, m.Description)

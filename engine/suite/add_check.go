@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -14,6 +13,7 @@ import (
 	"lens/engine/internal/layout"
 	"lens/engine/internal/splice"
 	"lens/engine/internal/textfile"
+	"lens/internal/plainjson"
 	"lens/internal/words"
 )
 
@@ -158,11 +158,7 @@ func (c NewCheck) statement() string {
 }
 
 func jsonText(text string) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return bytes.TrimSpace(out.Bytes())
+	return json.RawMessage(plainjson.Compact(text))
 }
 
 // jsonObject keeps its keys in the order given.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lens/engine/eval"
+	"lens/internal/plainjson"
 	"lens/internal/words"
 )
 
@@ -44,7 +45,7 @@ func describe(c eval.Check) string {
 		}
 		return "changes at most " + strings.Join(limits, " and ")
 	case c.Command != nil:
-		text := fmt.Sprintf("%s exits with %d", quote(c.Command.Run), c.Command.ExitCode)
+		text := fmt.Sprintf("%s exits with %d", plainjson.Compact(c.Command.Run), c.Command.ExitCode)
 		if c.Command.Stdout != nil {
 			text += " and prints " + slashes(c.Command.Stdout)
 		}
@@ -67,11 +68,11 @@ func subject(t eval.Target) string {
 }
 
 func describeMatch(m eval.Match) string {
-	text := words.Either(m.Absent, "does not contain ", "contains ") + quote(m.Value)
+	text := words.Either(m.Absent, "does not contain ", "contains ") + plainjson.Compact(m.Value)
 	if m.Pattern != nil {
 		text = words.Either(m.Absent, "does not match ", "matches ") + slashes(m.Pattern)
 	} else if m.Whole {
-		text = words.Either(m.Absent, "does not equal ", "equals ") + quote(m.Value)
+		text = words.Either(m.Absent, "does not equal ", "equals ") + plainjson.Compact(m.Value)
 	}
 	if m.Count != nil {
 		text += " exactly " + words.Count(*m.Count, "time")

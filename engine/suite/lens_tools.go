@@ -10,6 +10,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/layout"
+	"lens/internal/plainjson"
 )
 
 var (
@@ -115,7 +116,7 @@ func (r *reader) tool(f *fields) eval.Tool {
 		var properties, required []string
 		for _, p := range r.fields(parameters, "parameters").items {
 			kind := r.choice(&node{kind: p.kind, key: "type", line: p.line, text: p.text, items: p.items}, "string", "integer", "number", "boolean")
-			properties, required = append(properties, quote(p.key)+`:{"type":`+quote(kind)+`}`), append(required, quote(p.key))
+			properties, required = append(properties, plainjson.Compact(p.key)+`:{"type":`+plainjson.Compact(kind)+`}`), append(required, plainjson.Compact(p.key))
 		}
 		tool.Schema = []byte(`{"type":"object","properties":{` + strings.Join(properties, ",") + `},"required":[` + strings.Join(required, ",") + `]}`)
 	}

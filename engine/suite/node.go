@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lens/engine/internal/spelling"
+	"lens/internal/plainjson"
 )
 
 // node is a value in a JSON or YAML file, with its line.
@@ -97,7 +98,7 @@ func (n *node) appendJSON(out []byte) []byte {
 	case n.json != "":
 		return append(out, n.json...)
 	case n.kind == scalar:
-		return append(out, quote(n.text)...)
+		return append(out, plainjson.Compact(n.text)...)
 	}
 	brackets := "[]"
 	if n.kind == mapping {
@@ -109,7 +110,7 @@ func (n *node) appendJSON(out []byte) []byte {
 			out = append(out, ',')
 		}
 		if n.kind == mapping {
-			out = append(append(out, quote(item.key)...), ':')
+			out = append(append(out, plainjson.Compact(item.key)...), ':')
 		}
 		out = item.appendJSON(out)
 	}
@@ -122,12 +123,4 @@ func (n *node) content() string {
 		return n.text
 	}
 	return string(n.raw())
-}
-
-func quote(text string) string {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(text) // a string always encodes
-	return strings.TrimSuffix(b.String(), "\n")
 }

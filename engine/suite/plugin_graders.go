@@ -8,6 +8,7 @@ import (
 	"lens/engine/eval"
 	"lens/engine/internal/layout"
 	"lens/engine/internal/pattern"
+	"lens/internal/plainjson"
 )
 
 // grader is one check of `claude plugin eval`.
@@ -58,7 +59,7 @@ func (g grader) watchesSkill(name string) bool {
 	if err != nil {
 		return false
 	}
-	found, _ := re.FindAll(`{"skill":`+quote(name)+"}\n"+`{"skill":`+quote("plugin:"+name)+"}", 1)
+	found, _ := re.FindAll(`{"skill":`+plainjson.Compact(name)+"}\n"+`{"skill":`+plainjson.Compact("plugin:"+name)+"}", 1)
 	return found != nil || strings.Contains(input.text, ":"+name)
 }
 

@@ -3,6 +3,8 @@ package scripted
 import (
 	"regexp"
 	"strings"
+
+	"lens/internal/plainjson"
 )
 
 // Item is one line of the judge's rubric.
@@ -73,5 +75,5 @@ func (r Request) Judge(decide func(Item) Verdict) Reply {
 			"id": item.ID, "reason": v.Reason, "quotes": append([]string{}, v.Quotes...), "absence": v.Absence, "pass": pass,
 		})
 	}
-	return Reply{Text: encode(object{"verdicts": verdicts})}
+	return Reply{Text: plainjson.Compact(object{"verdicts": verdicts})}
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"lens/internal/plainjson"
 )
 
 // Server answers POST …/chat/completions and records each request.
@@ -66,12 +68,12 @@ func CallTool(name string, arguments ...string) Reply {
 	for pair := range slices.Chunk(arguments, 2) {
 		object[pair[0]] = pair[1]
 	}
-	return Reply{Calls: []Call{{name, encode(object)}}}
+	return Reply{Calls: []Call{{name, plainjson.Compact(object)}}}
 }
 
 // Fault is an error in the shape that OpenAI sends.
 func Fault(status int, code, message string) Reply {
-	return Reply{Status: status, Body: encode(object{"error": object{"code": code, "message": message}})}
+	return Reply{Status: status, Body: plainjson.Compact(object{"error": object{"code": code, "message": message}})}
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -139,15 +141,5 @@ func completion(request Request, reply Reply) string {
 			"prompt_tokens_details": object{"cached_tokens": u.Cached}, "cost": u.CostUSD,
 		}
 	}
-	return encode(body)
-}
-
-func encode(v any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false) // as a model writes it
-	if err := encoder.Encode(v); err != nil {
-		panic(err) // only this package's own types get here
-	}
-	return strings.TrimSpace(b.String())
+	return plainjson.Compact(body)
 }

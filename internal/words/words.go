@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -131,4 +132,13 @@ func Either(first bool, a, b string) string {
 		return a
 	}
 	return b
+}
+
+// CharStart moves an offset into the text, and back to the start of the character that it falls in.
+func CharStart(text string, at int) int {
+	at = min(max(at, 0), len(text))
+	for back := 1; back < utf8.UTFMax && at > 0 && at < len(text) && !utf8.RuneStart(text[at]); back++ {
+		at--
+	}
+	return at
 }

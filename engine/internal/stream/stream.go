@@ -11,6 +11,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/internal/toolname"
+	"lens/internal/plainjson"
 )
 
 // Session is what a stream says of one run. It lacks the prompt, which not every agent streams.
@@ -148,9 +149,5 @@ func FaultIn(message string) Fault {
 
 // object writes a JSON object of one key, without the escapes that only HTML needs.
 func object(key, value string) json.RawMessage {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(map[string]string{key: value}) // strings always encode
-	return json.RawMessage(strings.TrimSpace(b.String()))
+	return json.RawMessage(plainjson.Compact(map[string]string{key: value}))
 }
