@@ -5,21 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"lens/engine/agent"
-	"lens/engine/compare"
 	"lens/engine/eval"
-	"lens/engine/internal/textfile"
-	"lens/engine/skill"
-	"lens/internal/words"
 )
 
-const (
-	openAIAgent      = "openai"
-	maxBootstrapSize = 1 << 20
-)
+const openAIAgent = "openai"
 
 // permitted is an agent that can say what it may do.
 type permitted interface{ Permitted() string }
@@ -65,16 +57,6 @@ func (c *cast) cli(ctx context.Context, name string) (cli *agent.CLI, err error)
 	return c.clis[name], err
 }
 
-func (c *cast) byHand() *agent.Manual {
-	if c.manual == nil {
-		dir, _ := filepath.Abs(cmp.Or(c.settings.Dispatch, filepath.Join(c.project, homeFolder, "manual")))
-		if c.manual = agent.NewManual(dir, c.grading.Permissions.Hidden); c.settings.Dispatch == "" {
-			c.blocked = cmp.Or(c.blocked, checkHomeFolder(c.project))
-		}
-	}
-	return c.manual
-}
-
 // judgeModel picks the judge of one rubric. Files and suites may name a model that a CLI does not have.
 func (c *cast) judgeModel(ctx context.Context, suites, fallback string) (string, error) {
 	s, name := c.settings, c.settings.judgeAgent()
@@ -111,68 +93,10 @@ func (c *cast) addProgramJudge(ctx context.Context, name, model string) error {
 	return err
 }
 
-// surroundings are what both arms get besides the case.
-type surroundings struct {
-	siblings  []*agent.Skill
-	bootstrap string
-}
-
-func (s *Settings) surroundings() (around surroundings, err error) {
-	for _, root := range s.Siblings {
-		dirs, problems := skill.Find(root)
-		if len(problems) > 0 {
-			return around, eval.Problems(problems)
-		}
-		if len(dirs) == 0 {
-			return around, eval.Problem{Path: root, Message: "holds no SKILL.md; give --sibling a skill, or a folder of skills"}
-		}
-		for _, dir := range dirs {
-			content, err := skill.ReadDir(dir)
-			if err != nil {
-				return around, err
-			}
-			if !slices.ContainsFunc(around.siblings, func(other *agent.Skill) bool { return other.Name == content.Name }) {
-				around.siblings = append(around.siblings, armOf("", "", content).Skill)
-			}
-		}
-	}
-	if s.Bootstrap == "" {
-		return around, nil
-	}
-	if around.bootstrap, err = textfile.Read(s.Bootstrap, maxBootstrapSize); err != nil {
-		return around, textfile.Problem(s.Bootstrap, err)
-	}
-	return around, nil
-}
-
-// apply leaves the skill under test out of the siblings, or the baseline would have it.
-func (around surroundings) apply(a agent.Agent, tested string) agent.Agent {
-	siblings := slices.DeleteFunc(slices.Clone(around.siblings), func(s *agent.Skill) bool { return s.Name == tested })
-	return agent.Surround(a, siblings, around.bootstrap)
-}
-
 // scriptsWarning keeps a skill that could not use its scripts from being judged as if it had.
 func (s *Settings) scriptsWarning(tested *agent.Skill) []eval.Warning {
 	if s.AllowCode || s.Agent == agent.ManualName || !tested.HasScripts() {
 		return nil
 	}
 	return []eval.Warning{{Code: "scripts-not-run", Message: "The skill has scripts that the agent may not run. Add --allow-code to let it, in a sandbox."}}
-}
-
-// waitingReason writes the list of tasks that were handed out, and names those that have no answer.
-func (p *Plan) waitingReason() ([]compare.Reason, error) {
-	if p.manual == nil || p.Free() {
-		return nil, nil
-	}
-	path, missing, err := p.manual.Dispatch()
-	if err != nil || len(missing) == 0 {
-		return nil, err
-	}
-	const most = 20
-	reasons := []compare.Reason{{Code: "waiting", Message: fmt.Sprintf("waiting for %s: carry out the tasks in %s, and then give the same command again",
-		words.Count(len(missing), "answer"), path)}}
-	for _, name := range missing[:min(len(missing), most)] {
-		reasons = append(reasons, compare.Reason{Code: "answer-missing", Message: "no answer yet: " + name})
-	}
-	return reasons, nil
 }

@@ -95,10 +95,13 @@ func installedCopies(path string) []Copy {
 	return copies
 }
 
+// maxMainFile is far above any SKILL.md that an agent would load.
+const maxMainFile = 8 << 20
+
 // nameOfSkill falls back on the folder's name, since a broken copy may still load.
 func nameOfSkill(dir string) string {
 	abs, _ := filepath.Abs(dir)
 	file := filepath.Join(dir, layout.MainFile(layout.Names(dir)))
-	data, _ := os.ReadFile(file)
+	data, _ := layout.ReadFile(file, maxMainFile)
 	return skill.ParseArtifact(eval.KindSkill, filepath.Base(abs), file, data).Name
 }

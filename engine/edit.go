@@ -105,26 +105,6 @@ func (e *Engine) SaveEdit(ctx context.Context, known eval.Skill, edit *Edit) err
 	return edit.Write()
 }
 
-// Unrun reports whether a skill's working folder differs from the revision that was run last.
-// A skill that is not on disk has nothing to run.
-func (e *Engine) Unrun(ctx context.Context, known eval.Skill) (bool, error) {
-	content, unreadable := skill.ReadDir(e.Dir(known))
-	if unreadable != nil || known.Kind != eval.KindSkill {
-		return false, nil
-	}
-	runs, err := e.History.Runs(ctx, known.ID)
-	for _, r := range slices.Backward(runs) {
-		if arm := r.Arm(eval.Candidate); arm != nil && r.Source == nil {
-			working := eval.NewRevision(content.Files).Hash
-			unapplied := r.Purpose == eval.Acceptance && arm.Revision.Hash != working
-			if !unapplied {
-				return arm.Revision.Hash != working, nil
-			}
-		}
-	}
-	return false, err
-}
-
 // PlanCheck adds a check to a case's suite file, and works out what it takes to grade the runs with it.
 // It writes nothing.
 func (e *Engine) PlanCheck(ctx context.Context, settings Settings, known eval.Skill, caseKey string, check suite.NewCheck, runIDs []int64) (*Edit, *Plan, error) {

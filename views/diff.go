@@ -8,6 +8,7 @@ import (
 	"lens/engine/eval"
 	"lens/engine/revise"
 	"lens/engine/skill"
+	"lens/internal/words"
 	"lens/views/internal/markup"
 )
 
@@ -78,7 +79,7 @@ func lineWords(d skill.TextDiff, line skill.DiffLine) templ.Component {
 	if len(ranges) == 1 && ranges[0].Start <= line.Range.Start && ranges[0].End >= line.Range.End {
 		ranges = nil
 	}
-	return markup.Code(text, line.Range.Start, runeStart(text, min(line.Range.End, line.Range.Start+maxLineBytes)), "", diffMarks(ranges, class))
+	return markup.Code(text, line.Range.Start, words.CharStart(text, min(line.Range.End, line.Range.Start+maxLineBytes)), "", diffMarks(ranges, class))
 }
 
 func lineClass(line skill.DiffLine) string {

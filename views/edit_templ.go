@@ -466,7 +466,7 @@ func excerpt(text string, marks []markup.Mark) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = markup.Code(text, 0, runeStart(text, MoreBytes), "", marks).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = markup.Code(text, 0, words.CharStart(text, MoreBytes), "", marks).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -448,7 +448,7 @@ func source(p RevisionPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = markup.Code(p.Text, at, runeStart(p.Text, at+min(len(strings.TrimSuffix(line, "\n")), maxLineBytes)), "", nil).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = markup.Code(p.Text, at, words.CharStart(p.Text, at+min(len(strings.TrimSuffix(line, "\n")), maxLineBytes)), "", nil).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

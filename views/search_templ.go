@@ -47,7 +47,7 @@ func (h Hit) snippet() templ.Component {
 	for i, at := range h.Found {
 		marks[i] = markup.Mark{Start: at[0], End: at[1], Class: "lit"}
 	}
-	return markup.Code(h.Text, runeStart(h.Text, h.Found[0][0]-beforeHit), runeStart(h.Text, h.Found[0][0]+afterHit), "", marks)
+	return markup.Code(h.Text, words.CharStart(h.Text, h.Found[0][0]-beforeHit), words.CharStart(h.Text, h.Found[0][0]+afterHit), "", marks)
 }
 
 // Search lists the notes, evidence and transcripts that hold every word searched for.

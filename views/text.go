@@ -90,7 +90,7 @@ func (t Passage) stretches() []stretch {
 	slices.SortFunc(wanted, func(a, b stretch) int { return cmp.Compare(a.from, b.from) })
 	all := []stretch{{shown: true}}
 	for _, w := range wanted {
-		from, to, last := runeStart(text, w.from), runeStart(text, w.to), &all[len(all)-1]
+		from, to, last := words.CharStart(text, w.from), words.CharStart(text, w.to), &all[len(all)-1]
 		if from <= last.to+tailBytes {
 			last.to = max(last.to, to)
 		} else {
@@ -98,15 +98,6 @@ func (t Passage) stretches() []stretch {
 		}
 	}
 	return all
-}
-
-// runeStart moves an offset into the text, and back to the start of a character.
-func runeStart(text string, at int) int {
-	at = min(max(at, 0), len(text))
-	for back := 0; back < utf8.UTFMax && at > 0 && at < len(text) && !utf8.RuneStart(text[at]); back++ {
-		at--
-	}
-	return at
 }
 
 func byteSize(n int) string { return humanize.Bytes(uint64(n)) }

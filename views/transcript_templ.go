@@ -818,8 +818,8 @@ func MoreText(t Passage, from, to int) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		text := t.text()
-		from, to = runeStart(text, from), runeStart(text, to)
-		stop := max(from, min(runeStart(text, from+MoreBytes), to))
+		from, to = words.CharStart(text, from), words.CharStart(text, to)
+		stop := max(from, min(words.CharStart(text, from+MoreBytes), to))
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 56, "<pre>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

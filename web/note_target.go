@@ -9,6 +9,7 @@ import (
 
 	"lens/engine/eval"
 	"lens/engine/skill"
+	"lens/internal/words"
 )
 
 // noteTarget works out from the address what a new note is on. The quoted words are always taken from
@@ -77,13 +78,9 @@ func selection(c echo.Context, text string) (start, end int, err error) {
 	if start >= end {
 		return 0, 0, badRequest("those words are not there; select some and try again")
 	}
-	for start > 0 && !utf8.RuneStart(text[start]) {
-		start--
-	}
-	for end < len(text) && !utf8.RuneStart(text[end]) {
-		end++
-	}
-	return start, end, nil
+	last := words.CharStart(text, end-1)
+	_, size := utf8.DecodeRuneInString(text[last:])
+	return words.CharStart(text, start), max(end, last+size), nil
 }
 
 // linesTarget takes line numbers, or a selection, which it widens to whole lines.

@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -44,8 +43,8 @@ func (c *CLI) Answer(ctx context.Context, task Task) (Answer, error) {
 	if t.Files, t.Deleted, err = workdir.Changes(dirs.Work, stage.files, stage.isOurs); err != nil {
 		t.Error = cmp.Or(t.Error, err.Error())
 	}
-	if t.Error+t.Failure == "" && !t.decided() && strings.TrimSpace(t.Transcript.Output()) == "" && len(t.Files) == 0 {
-		t.Failure = "the agent gave no answer"
+	if !t.decided() {
+		t.failIfSilent()
 	}
 	t.Usage, t.Milliseconds, t.Receipt = eval.Total(t.usages...), &t.elapsed, t.witness.receipt(t.CallsRecorded)
 	return t.Answer, nil
@@ -55,10 +54,9 @@ func (t *cliTrial) decided() bool { return t.task.StopAtChoice && t.witness.Chos
 
 // talk starts the program afresh for each of the user's turns, in the same folder.
 func (t *cliTrial) talk(ctx context.Context) error {
-	in := t.task.Inputs
-	limit := cmp.Or(time.Duration(in.TimeoutSeconds)*time.Second, defaultTrialTime)
+	limit := timeLimit(t.task.Inputs)
 	t.Transcript = opening(t.stage)
-	for _, next := range append([]eval.FollowUp{{Prompt: in.Prompt}}, in.FollowUps...) {
+	for _, next := range turnsOf(t.task.Inputs) {
 		if due, err := isDue(next, t.Transcript.Output()); err != nil {
 			t.Error = err.Error()
 			break
@@ -97,7 +95,7 @@ func (t *cliTrial) turn(ctx context.Context, limit time.Duration) error {
 	t.elapsed += *s.Milliseconds
 	t.CallsRecorded = !s.WordsOnly
 	if s.OutOfTurns {
-		t.Failure = fmt.Sprintf("the agent ran out of steps (the limit is %d)", t.task.Inputs.MaxSteps)
+		t.Failure = outOfSteps(t.task.Inputs.MaxSteps)
 	} else if s.Error != "" {
 		t.Error = t.name + ": " + s.Error
 	}

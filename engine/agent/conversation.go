@@ -11,13 +11,11 @@ import (
 
 	"lens/engine/agent/internal/chat"
 	"lens/engine/eval"
-	"lens/engine/internal/pattern"
 	"lens/engine/internal/workdir"
 )
 
 const (
 	defaultSteps       = 30 // requests to the model in one trial
-	defaultTrialTime   = 20 * time.Minute
 	maxTranscriptBytes = 16 << 20
 )
 
@@ -26,7 +24,7 @@ func (o *OpenAI) Answer(ctx context.Context, task Task) (Answer, error) {
 	if err := o.Ready(); err != nil {
 		return Answer{}, err
 	}
-	limit := cmp.Or(time.Duration(task.Inputs.TimeoutSeconds)*time.Second, defaultTrialTime)
+	limit := timeLimit(task.Inputs)
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
@@ -41,7 +39,7 @@ func (o *OpenAI) Answer(ctx context.Context, task Task) (Answer, error) {
 		return Answer{}, ctx.Err()
 	case errors.Is(err, context.DeadlineExceeded):
 		// A slow model cannot be told from a slow server, so this is not held against the skill.
-		c.Error = fmt.Sprintf("the trial did not end within its limit of %s", limit)
+		c.Error = outOfTime(limit)
 	default:
 		c.Error = err.Error()
 	}
@@ -87,9 +85,8 @@ func (c *conversation) run(ctx context.Context, task Task) error {
 		c.Files, c.Deleted, readErr = workdir.Changes(folder.Work, folder.inputs, nil)
 		err = cmp.Or(err, readErr)
 	}
-	// An agent that left files has answered, even without a closing word.
-	if err == nil && c.Failure == "" && !c.decided() && strings.TrimSpace(c.Transcript.Output()) == "" && len(c.Files) == 0 {
-		c.Failure = "the agent gave no answer"
+	if err == nil && !c.decided() {
+		c.failIfSilent()
 	}
 	c.CallsRecorded, c.Usage = true, eval.Total(c.usages...)
 	if len(c.usages) > 0 {
@@ -112,7 +109,7 @@ func (c *conversation) talk(ctx context.Context) error {
 		}
 		c.tell(role, eval.Part{Kind: turn.Kind, Text: turn.Text, Given: true})
 	}
-	for _, next := range append([]eval.FollowUp{{Prompt: c.inputs.Prompt}}, c.inputs.FollowUps...) {
+	for _, next := range turnsOf(c.inputs) {
 		if due, err := isDue(next, c.Transcript.Output()); err != nil || !due {
 			return err
 		}
@@ -122,24 +119,6 @@ func (c *conversation) talk(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func isDue(f eval.FollowUp, reply string) (bool, error) {
-	if f.IfAsked && !strings.ContainsAny(reply, "?？؟") {
-		return false, nil
-	}
-	if f.IfMatches == nil {
-		return true, nil
-	}
-	var found [][2]int
-	re, err := pattern.Compile(*f.IfMatches)
-	if err == nil {
-		found, err = re.FindAll(reply, 1)
-	}
-	if err != nil {
-		return false, fmt.Errorf("the condition of a follow-up: %w", err)
-	}
-	return len(found) > 0, nil
 }
 
 // respond lets the model work until it replies without calling a tool.
@@ -173,7 +152,7 @@ func (c *conversation) respond(ctx context.Context) error {
 			}
 		}
 	}
-	c.Failure = fmt.Sprintf("the agent ran out of steps (the limit is %d)", steps)
+	c.Failure = outOfSteps(steps)
 	return nil
 }
 

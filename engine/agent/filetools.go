@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"lens/engine/eval"
 	"lens/engine/internal/textfile"
+	"lens/internal/words"
 )
 
 const (
@@ -98,12 +98,9 @@ func page(data []byte, args fileArguments) result {
 		text = string(data) // an older encoding is still mostly readable
 	}
 	start := min(max(args.Offset, 0), len(text))
-	end := start + maxReadBytes
-	if end >= len(text) {
+	end := words.CharStart(text, start+maxReadBytes)
+	if end == len(text) {
 		return result{text: text[start:]}
-	}
-	for back := 1; back < utf8.UTFMax && !utf8.RuneStart(text[end]); back++ {
-		end--
 	}
 	return result{text: fmt.Sprintf("%s\n[The file has %d bytes. Read on with offset %d.]", text[start:end], len(text), end)}
 }

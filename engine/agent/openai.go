@@ -19,8 +19,8 @@ const (
 	// openAIVersion goes up when the prompts, tools or caps change, so that old trials are not reused.
 	openAIVersion = "1"
 
-	defaultRequestTime  = 5 * time.Minute
-	defaultOutputTokens = 16384
+	defaultRequestTime = 5 * time.Minute
+	maxOutputTokens    = 16384 // in each reply
 )
 
 // Endpoint is a model behind an OpenAI-compatible API.
@@ -29,10 +29,9 @@ type Endpoint struct {
 	Key     string // only OpenAI's own endpoint insists on one
 	Model   string
 
-	Temperature     *float64      // nil leaves it to the server
-	Retries         int           // after the first attempt
-	Timeout         time.Duration // for each attempt; 0 is five minutes
-	MaxOutputTokens int           // for each reply; 0 is 16,384
+	Temperature *float64      // nil leaves it to the server
+	Retries     int           // after the first attempt
+	Timeout     time.Duration // for each attempt; 0 is five minutes
 }
 
 // Address is the base URL as Setup gives it: in one spelling, and without secrets. It is empty if that is no URL.
@@ -60,7 +59,7 @@ func NewOpenAI(e Endpoint) (*OpenAI, error) {
 	return &OpenAI{client: chat.New(chat.Config{
 		Address: address, Model: model, Temperature: e.Temperature, Retries: e.Retries,
 		Timeout:   cmp.Or(e.Timeout, defaultRequestTime),
-		MaxTokens: cmp.Or(e.MaxOutputTokens, defaultOutputTokens),
+		MaxTokens: maxOutputTokens,
 	})}, nil
 }
 
@@ -77,9 +76,6 @@ func (o *OpenAI) Setup() eval.Setup {
 	var settings []string
 	if t := o.client.Temperature; t != nil {
 		settings = append(settings, fmt.Sprintf("temperature=%g", *t))
-	}
-	if n := o.client.MaxTokens; n != defaultOutputTokens {
-		settings = append(settings, fmt.Sprintf("max_output_tokens=%d", n))
 	}
 	if o.permissions.Code {
 		settings = append(settings, o.permissions.setting())

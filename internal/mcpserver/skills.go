@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -156,12 +155,9 @@ func page(content string, offset int) (*mcp.CallToolResult, any, error) {
 	if offset < 0 || offset > len(content) {
 		return nil, nil, fmt.Errorf("offset must be from 0 to %d", len(content))
 	}
-	end := offset + pageBytes
-	if end >= len(content) {
+	end := words.CharStart(content, offset+pageBytes)
+	if end == len(content) {
 		return text(content[offset:]), nil, nil
-	}
-	for !utf8.RuneStart(content[end]) && end > offset+1 {
-		end--
 	}
 	return text(fmt.Sprintf("%s\n[%d bytes follow; call again with offset %d]", content[offset:end], len(content)-end, end)), nil, nil
 }

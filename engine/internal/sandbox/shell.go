@@ -14,8 +14,8 @@ import (
 
 // Limits on one command line.
 const (
-	CommandTime   = 5 * time.Minute
-	CommandOutput = 1 << 20
+	commandTime   = 5 * time.Minute
+	commandOutput = 1 << 20
 )
 
 // Shell runs the command lines of a suite or a model: with no network, no secrets and no home folder.
@@ -53,7 +53,7 @@ func (s Shell) Run(ctx context.Context, c Command) (Result, error) {
 	if s.Sandbox != nil {
 		args = s.Sandbox.Wrap(s.policy(c.Dir, c.Dir, c.Scratch, c.Shared), args...)
 	}
-	return Process{Args: args, Dir: c.Dir, Env: plainEnv(c.Scratch), Timeout: CommandTime, MaxOutput: CommandOutput, Merge: c.Merge}.Run(ctx)
+	return Process{Args: args, Dir: c.Dir, Env: plainEnv(c.Scratch), Timeout: commandTime, MaxOutput: commandOutput, Merge: c.Merge}.Run(ctx)
 }
 
 // StandIn returns a script to put in the place of the shell at path, for an agent that has no
@@ -95,9 +95,9 @@ func plainEnv(scratch string) []string {
 func (r Result) Ending() string {
 	switch {
 	case r.TimedOut:
-		return fmt.Sprintf("was stopped after %s", CommandTime)
+		return fmt.Sprintf("was stopped after %s", commandTime)
 	case r.TooMuch:
-		return fmt.Sprintf("was stopped after printing %d MiB", CommandOutput>>20)
+		return fmt.Sprintf("was stopped after printing %d MiB", commandOutput>>20)
 	default:
 		return fmt.Sprintf("exited with %d", r.ExitCode)
 	}

@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"lens/engine/eval"
+	"lens/engine/run"
+	"lens/internal/words"
+)
+
+// workload is the most that a study may do.
+type workload struct {
+	runs  []*run.Plan // of one arm each
+	extra float64     // if set, the last of them only stands for the work, and may be done this many times over
+	asks  int         // requests to the writer
+}
+
+// Guesses, in tokens, for one request to the writer.
+const (
+	evidenceTokens = 6000
+	proposalTokens = 1500
+)
+
+func (l *lab) costOfAsking(times, output int) *float64 {
+	if times == 0 {
+		return new(0.0)
+	}
+	input := times * (evidenceTokens + len(l.subject.content.Body)/4)
+	output *= times
+	return l.cast.grading.Price(l.cast.grading.Endpoint, l.writer, eval.Usage{Tokens: new(input + output), InputTokens: &input, OutputTokens: &output})
+}
+
+func (p *StudyPlan) price(w workload) error {
+	l := p.lab
+	var who [][2]string
+	for _, fact := range w.runs[0].Facts() {
+		if !slices.Contains([]string{"trials", "to do", "cost"}, fact[0]) {
+			who = append(who, fact)
+		}
+	}
+	if p.Facts = append(who, p.Facts...); w.asks > 0 {
+		p.fact("reviser", "%s at %s, asked up to %s", l.writer, l.cast.grading.Endpoint, words.Count(w.asks, "time"))
+	}
+	costs, trials, cached := []eval.Usage{{CostUSD: l.costOfAsking(w.asks, proposalTokens)}}, 0.0, 0
+	for i, r := range w.runs {
+		times := 1.0
+		if i == len(w.runs)-1 && w.extra > 0 {
+			times = w.extra
+		}
+		if cost := eval.Total(eval.Usage{CostUSD: r.Estimate.Agent}, eval.Usage{CostUSD: r.Estimate.Judge}).CostUSD; cost != nil {
+			costs = append(costs, eval.Usage{CostUSD: new(*cost * times)})
+		} else {
+			costs = append(costs, eval.Usage{})
+		}
+		trials, cached = trials+times*float64(r.Trials-r.Cached), cached+r.Cached
+	}
+	bound := ""
+	if w.extra > 0 {
+		bound = "at most "
+	}
+	if p.fact("to do", "%s%s to run", bound, words.Count(int(trials+0.5), "trial")); cached > 0 {
+		p.Facts[len(p.Facts)-1][1] += "; " + words.Number(cached) + " cached"
+	}
+	l.checks.Runs = w.runs
+	switch total := eval.Total(costs...).CostUSD; {
+	case l.checks.Free():
+		p.Free = true
+		p.fact("cost", "nothing: no request is needed")
+	case total == nil:
+		p.fact("cost", "unknown (a model has no price)")
+	default:
+		p.fact("cost", "%sroughly %s", bound, words.Dollars(total))
+	}
+	if l.settings.MaxCost != nil {
+		p.fact("limit", "it stops, resumably, before it has spent %s", words.Dollars(l.settings.MaxCost))
+	}
+	err := cmp.Or(l.checks.finish(l.cast), l.unpriced(costs[0].CostUSD))
+	p.Notices = append(p.Notices, l.checks.Notices...)
+	return err
+}
+
+func (l *lab) unpriced(costOfAsking *float64) error {
+	if l.settings.MaxCost == nil || costOfAsking != nil {
+		return nil
+	}
+	return fmt.Errorf("--max-cost cannot be kept, because the price of %s is unknown; add [prices.%q] to lens.toml", l.writer, l.writer)
+}
