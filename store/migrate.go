@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"os"
 	"time"
 )
 
@@ -28,8 +29,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	}
 	if version > 0 {
-		backup := fmt.Sprintf("%s.format-%d.%d.bak", s.path, version, time.Now().UnixNano())
-		if _, err := s.db.ExecContext(ctx, "VACUUM INTO ?", backup); err != nil {
+		if err := s.backUp(ctx, version); err != nil {
 			return fmt.Errorf("back up the history before upgrading it: %w", err)
 		}
 	}
@@ -54,6 +54,16 @@ func (s *Store) migrate(ctx context.Context) error {
 		_, err = tx.Exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(steps)))
 		return err
 	})
+}
+
+// backUp names the copy only once it is whole, so that no half of one is ever restored.
+func (s *Store) backUp(ctx context.Context, version int) error {
+	name := fmt.Sprintf("%s.format-%d.%d", s.path, version, time.Now().UnixNano())
+	defer os.Remove(name + ".part")
+	if _, err := s.db.ExecContext(ctx, "VACUUM INTO ?", name+".part"); err != nil {
+		return err
+	}
+	return os.Rename(name+".part", name+".bak")
 }
 
 // format returns the file's format version, which is 0 for an empty file.

@@ -203,3 +203,31 @@ func TestADamagedHistoryIsNamed(t *testing.T) {
 		t.Errorf("the damage was met only %d times", named)
 	}
 }
+
+func TestAnUpgradeBacksUpFirst(t *testing.T) {
+	t.Parallel()
+	u := userOf(t, greeter)
+	old, err := os.ReadFile("../../store/testdata/format-1.db")
+	must(t, err)
+	u.save(historyFile, string(old))
+	backups := func() []string {
+		names, err := filepath.Glob(u.path(historyFile) + ".format-*")
+		must(t, err)
+		return names
+	}
+	u.expect(u.withRoomFor(len(old)/2, "history"), 2, "check that the disk has room")
+	if u.read(historyFile) != string(old) || backups() != nil {
+		t.Fatalf("with no room for a backup, the history was changed or %q was left", backups())
+	}
+	u.sees("greeter", "history")
+	if len(backups()) != 1 {
+		t.Fatalf("the backups are %q", backups())
+	}
+	backup, done := u.database(".lens/" + filepath.Base(backups()[0]))
+	defer done()
+	var kept string
+	must(t, backup.Get(&kept, `SELECT format('format %d with %d runs', user_version, (SELECT count(*) FROM runs)) FROM pragma_user_version`))
+	if now := u.column(`PRAGMA user_version`)[0]; kept != "format 1 with 3 runs" || now == "1" {
+		t.Errorf("the backup is of %s, and the history of format %s", kept, now)
+	}
+}
