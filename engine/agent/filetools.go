@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	maxReadBytes = 256 << 10
-	maxPathBytes = 255
+	maxReadBytes  = 256 << 10
+	maxPagedBytes = 32 << 20 // as large as an input may be
+	maxPathBytes  = 255
 
 	readSchema  = `{"type":"object","properties":{"path":{"type":"string"},"offset":{"type":"integer","description":"Where to go on in a long file."}},"required":["path"]}`
 	writeSchema = `{"type":"object","properties":{"path":{"type":"string"},"content":{"type":"string"}},"required":["path","content"]}`
@@ -63,6 +64,10 @@ func (b *toolbox) listFiles(string) (result, error) {
 func (b *toolbox) readFile(args fileArguments) (result, error) {
 	if b.folder.has(args.Path) {
 		b.sawSkillFile = b.sawSkillFile || isSkillFile(path.Base(args.Path))
+		// A command may have made a file of any size.
+		if info, err := b.folder.root.Stat(args.Path); err == nil && info.Size() > maxPagedBytes {
+			return refuse("%q is over %d MiB, which is too large to read.", args.Path, maxPagedBytes>>20), nil
+		}
 		data, err := b.folder.root.ReadFile(args.Path)
 		return page(data, args), err
 	}

@@ -238,3 +238,11 @@ func TestStopAtChoiceNamesTheSiblingThatTookThePrompt(t *testing.T) {
 		}
 	}
 }
+
+func TestAHugeFileIsNotLoadedToBeRead(t *testing.T) {
+	huge := eval.Inputs{Prompt: "Read it", Files: []eval.File{{Path: "huge.txt", Data: []byte(strings.Repeat("x", 33<<20))}}}
+	answer, _ := play(t, agent.Task{Inputs: huge}, scripted.CallTool("read_file", "path", "huge.txt"), done)
+	if got := results(answer)[0]; !got.Failed || !strings.Contains(got.Text, "over 32 MiB") {
+		t.Errorf("got %.100s", got.Text)
+	}
+}
