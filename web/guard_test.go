@@ -4,9 +4,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
+	"lens/engine"
+	"lens/internal/browsertest"
+	"lens/internal/scripted"
 	"lens/web"
 )
 
@@ -104,5 +108,34 @@ func TestOddAddressesGetAnErrorPage(t *testing.T) {
 		if body, _ := io.ReadAll(w.Body); w.Code != want || !strings.Contains(string(body), "<h1") {
 			t.Errorf("%s: got %d, want %d", target, w.Code, want)
 		}
+	}
+}
+
+func TestAHistoryCannotChooseWhereTheKeyGoes(t *testing.T) {
+	theirs := scripted.New(func(r scripted.Request) scripted.Reply {
+		if r.IsJudge() {
+			return r.Judge(func(scripted.Item) scripted.Verdict { return scripted.Verdict{} })
+		}
+		return scripted.Reply{Text: "Hello."}
+	})
+	e, history := project(t, map[string]string{"s/SKILL.md": "Greet.\n", "s/evals/cases.yaml": "cases: [{name: a, task: Hi, judge: {rubric: [Greets]}}]"})
+	committed := engine.DefaultSettings()
+	committed.Models, committed.BaseURL, committed.Repeat = []string{"scripted"}, serve(t, theirs), 1
+	must[*engine.Outcome](t)(e.Execute(t.Context(), must[*engine.Plan](t)(e.Plan(t.Context(), e.Project, committed)), nil))
+	before := len(theirs.Requests())
+
+	env := map[string]string{"OPENAI_BASE_URL": serve(t, http.NotFoundHandler()), "OPENAI_API_KEY": "made-up-key", "LENS_JUDGE_API_KEY": "made-up-too"}
+	dashboard := web.New(e, history, web.Options{Settings: func(dir string) (engine.Settings, error) {
+		return engine.LoadSettings(dir, func(name string) string { return env[name] })
+	}})
+	t.Cleanup(dashboard.Close)
+	b := browsertest.Open(t, serve(t, dashboard))
+	b.Go("/skills/1/run?repeat=2")
+	b.See("#proposal", "Your key is not sent to an endpoint that only the history names")
+	b.Follow("button", "Start the run")
+	b.Until(`location.pathname === "/runs/2" && !document.querySelector("h1").innerText.includes("Running")`)
+	asked := theirs.Requests()[before:]
+	if len(asked) != 4 || slices.ContainsFunc(asked, func(r scripted.Request) bool { return r.Header.Get("Authorization") != "" }) {
+		t.Errorf("want two answers and two judgings without a key, got %d requests", len(asked))
 	}
 }

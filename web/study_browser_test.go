@@ -5,9 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"lens/engine"
+	"lens/engine/eval"
 	"lens/internal/browsertest"
 	"lens/internal/demo"
 	"lens/internal/scripted"
@@ -120,4 +123,57 @@ func TestStepGrid(t *testing.T) {
 	b.Audit()
 	b.Follow(".step-faults a", "Total: correctness 0")
 	b.See("mark", "The total is 4")
+}
+
+func TestStoppingAndResumingAStudy(t *testing.T) {
+	const edit = `{"edits": [{"file": "SKILL.md", "find": "Be kind.", "replace": "Say hello.", "why": "It never greets.", "addresses": ["oak"]}]}`
+	var answers atomic.Int32 // how many more requests are answered
+	hanging := make(chan string, 1)
+	endpoint := scripted.New(func(r scripted.Request) scripted.Reply {
+		switch {
+		case answers.Add(-1) < 0:
+			hanging <- r.System()
+			return scripted.Reply{Delay: time.Hour}
+		case strings.HasPrefix(r.System(), "You revise"):
+			return scripted.Reply{Text: edit}
+		}
+		return scripted.Reply{Text: r.System()}
+	})
+	e, history := project(t, map[string]string{"greeter/SKILL.md": "Be kind.\n", "greeter/evals/cases.yaml": `cases:
+  - {name: oak, task: Greet the oak., assertions: [{kind: contains, value: hello}]}
+  - {name: elm, task: Greet the elm., assertions: [{kind: contains, value: hello}]}`})
+	if err := history.PutSkill(t.Context(), &eval.Skill{Kind: eval.KindSkill, Path: "greeter", Name: "greeter"}); err != nil {
+		t.Fatal(err)
+	}
+	settings := engine.DefaultSettings()
+	settings.Models, settings.BaseURL, settings.Concurrency, settings.Scripted = []string{"scripted"}, serve(t, endpoint), 1, true
+	dashboard := web.New(e, history, web.Options{Settings: func(string) (engine.Settings, error) { return settings, nil }})
+	t.Cleanup(dashboard.Close)
+	b := browsertest.Open(t, serve(t, dashboard))
+
+	// It is stopped in the middle of a run, and then while the reviser is asked.
+	b.Go("/skills/1/improve/new?kind=revise&rounds=1&candidates=1&repeat=2")
+	for _, stop := range []struct {
+		after  int32
+		asking string
+	}{{3, "Be kind."}, {1, "You revise"}} {
+		answers.Store(stop.after)
+		b.Follow("#proposal button", "")
+		if system := <-hanging; !strings.HasPrefix(system, stop.asking) {
+			t.Fatalf("it hangs on %.40q", system)
+		}
+		b.See("h1", "Under way")
+		b.Follow("button", "Stop")
+		b.See("h1", "Stopped before its end")
+		b.Follow("a.button", "Resume")
+		b.See(".plan", "study 1, which was stopped")
+	}
+	answers.Store(1000)
+	b.Follow("#proposal button", "")
+	b.See("h1", "v2 is accepted")
+
+	// Screening 4 + 4, the reviser 1 and the confirmation 20; only the two that hung were repeated.
+	if studies, asked := must[[]*engine.Study](t)(e.Studies(t.Context(), 1)), len(endpoint.Requests()); len(studies) != 1 || asked != 29+2 {
+		t.Errorf("%d studies made %d requests", len(studies), asked)
+	}
 }
