@@ -2,7 +2,6 @@ package suite
 
 import (
 	"encoding/json"
-	"strings"
 
 	"lens/engine/internal/spelling"
 	"lens/internal/plainjson"
