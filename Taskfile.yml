@@ -34,6 +34,12 @@ tasks:
     cmds:
       - go run ./internal/bench {{.CLI_ARGS}}
 
+  race:
+    desc: Run every test, and the program that tests start, under the race detector; it needs a C compiler
+    cmds:
+      # By default each start of the program would wait a second at its end.
+      - CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -timeout 60m ./...
+
   agents:
     desc: Run the five real coding agents against a scripted model, with no network but loopback
     cmds:
