@@ -88,7 +88,8 @@ func TestNoFileExhaustsLens(t *testing.T) {
 			return header("a: &a " + times("b", 100_000) + "\nlicense: [" + times("*a,", 40_000) + "]")
 		}, "aliases"},
 		{"a deep header", "validate", main, func() string { return header("a:\n  b: " + times("[", 200_000)) }, "SKILL.md:"},
-		{"a long glob", "validate", ".cursor/rules/a.mdc", func() string { return "---\nglobs: " + times("*[", 120_000) + "\n---\nRule." }, "glob"},
+		{"a long glob", "validate", ".cursor/rules/a.mdc", func() string { return "---\nglobs: " + times("*[", 120_000) + "\n---\nRule." }, "longer than"},
+		{"many globs", "validate", ".cursor/rules/a.mdc", func() string { return "---\nglobs: " + numbered("*%d,", 20_000) + "\n---\nRule." }, "more than 1000 globs"},
 		{"links that never close", "lint", main, func() string { return limitedSkill + times("](<a)", 40_000) }, "1 skill"},
 		{"a body of one word", "inspect --cost s", main, func() string { return limitedSkill + times("a", 200_000) + times(" ", 200_000) + "b" }, "tokens"},
 

@@ -30,11 +30,14 @@ func (s *scanner) readPluginEval(f file, doc loose.Object) []Iteration {
 	var untraced, outOfTurns int
 	var without []float64
 	for _, c := range doc.Objects("cases") {
-		b := pluginBrief(c)
+		b, watchers := pluginBrief(c), map[string]bool{}
+		for _, g := range c.Objects("graders") {
+			watchers[g.Text("name")] = watchers[g.Text("name")] || watchesSkill(g) && !b.negative
+		}
 		for _, arm := range c.In("arms") {
 			for _, v := range arm.List() {
 				run := v.Object()
-				d := pluginTrial(arm.Name, run, c, b)
+				d := pluginTrial(arm.Name, run, watchers)
 				if d.Error == "" && run.Text("error") != "" {
 					outOfTurns++
 				}
@@ -112,14 +115,15 @@ func watchesSkill(grader loose.Object) bool {
 	return grader.Text("type") == "tool_used" && grader.In("config").Text("tool") == "Skill"
 }
 
-func pluginTrial(arm string, run, c loose.Object, b brief) draft {
+// pluginTrial takes as watchers the graders that pass when the skill loads.
+func pluginTrial(arm string, run loose.Object, watchers map[string]bool) draft {
 	d := draft{Trial: Trial{Arm: arm}}
 	d.Milliseconds = durationOf(run)
 	if cost, ok := positive(run, "costusd"); ok {
 		judge, _ := run.Number("judgecostusd")
 		d.Usage.CostUSD = new(max(math.Round((cost-judge)*1e9)/1e9, 0))
 	}
-	graders, declared := run.Objects("graders"), c.Objects("graders")
+	graders := run.Objects("graders")
 	// The tool scores any error as 0, except that a run out of turns is graded like any other.
 	if text := run.Text("error"); len(graders) == 0 || !strings.Contains(text, "maximum number of turns") {
 		d.Error = text
@@ -136,7 +140,7 @@ func pluginTrial(arm string, run, c loose.Object, b brief) draft {
 		if text := g.Text("evidence"); text != "" {
 			it.reason += "\nIt was shown: “" + text + "”"
 		}
-		if it.skillOnly && it.decided() && !b.negative && slices.ContainsFunc(declared, func(o loose.Object) bool { return o.Text("name") == it.id && watchesSkill(o) }) {
+		if it.skillOnly && it.decided() && watchers[it.id] {
 			d.Receipt.Loaded = yesNo(it.outcome == eval.Pass || d.Receipt.Loaded == eval.Yes)
 		}
 		d.items = append(d.items, it)

@@ -90,9 +90,13 @@ func localTarget(link string) string {
 	return path.Clean(strings.ReplaceAll(link, `\`, "/"))
 }
 
+// maxUnreferenced is how many files of one skill are reported. Each costs a search of the body.
+const maxUnreferenced = 100
+
 // unreferenced reports bundled files that no other file names, whether in full, as a module or by their folder.
 func (c *checker) unreferenced(s *skill.Skill, texts map[string]string) {
 	var namedBy map[string]string
+	reported := 0
 	for _, f := range s.Files {
 		top, _, _ := strings.Cut(f.Path, "/")
 		base := path.Base(f.Path)
@@ -115,6 +119,9 @@ func (c *checker) unreferenced(s *skill.Skill, texts map[string]string) {
 			continue
 		}
 		c.reportIn(c.bundled(f.Path), should("unreferenced-file", "say in SKILL.md when to use it, or remove it"), 0, "nothing in the skill names this file, so an agent has no reason to open it")
+		if reported++; reported == maxUnreferenced {
+			return
+		}
 	}
 }
 

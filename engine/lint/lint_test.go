@@ -118,6 +118,16 @@ func TestArtifacts(t *testing.T) {
 	}
 }
 
+func TestOnlySomeOfManyOrphansAreListed(t *testing.T) {
+	files := pdf(named, "Go.")
+	for i := range maxUnreferenced + 1 {
+		files[fmt.Sprintf("pdf/assets/%d.png", i)] = ""
+	}
+	if n := len(lintDir(t, testdir.New(t, files))); n != maxUnreferenced {
+		t.Errorf("found %d", n)
+	}
+}
+
 func TestAFindingSaysWhoWouldRejectTheFile(t *testing.T) {
 	findings := lintDir(t, testdir.New(t, pdf(named+"version: 1.0\n", "Go.")))
 	if want := []string{reference, creator, upload, sdk, skillLens}; len(findings) != 1 || !slices.Equal(findings[0].RejectedBy, want) {

@@ -118,7 +118,7 @@ func (c *checker) validate() {
 		c.description(should("no-description", "add a description to the front matter, for the menu of prompts"), 0)
 	}
 	if _, err := glob.Compile(a.GlobField().Values()); err != nil {
-		c.report(must("bad-glob", "shorten it, or correct the class in brackets"), a.GlobField().Line, "%v", err)
+		c.report(must("bad-glob", "correct the class in brackets, or write fewer and shorter globs"), a.GlobField().Line, "%v", err)
 	}
 	if strings.TrimSpace(a.Body) == "" {
 		r := should("empty-body", "write the instructions below the front matter")

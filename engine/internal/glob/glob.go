@@ -10,13 +10,20 @@ import (
 	"strings"
 )
 
-const maxBytes = 1_024
+// Limits on a glob and on a set.
+const (
+	maxBytes = 1_024
+	maxGlobs = 1_000
+)
 
 // Set matches a path if any of its patterns does.
 type Set []*regexp.Regexp
 
 // Compile returns the patterns that are well formed, and an error for the first that is not.
 func Compile(patterns []string) (set Set, err error) {
+	if len(patterns) > maxGlobs {
+		return nil, fmt.Errorf("there are more than %d globs", maxGlobs)
+	}
 	for _, pattern := range patterns {
 		if len(pattern) > maxBytes {
 			err = cmp.Or(err, fmt.Errorf("a glob is longer than %d bytes", maxBytes))
