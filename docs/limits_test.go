@@ -60,7 +60,7 @@ var stated = map[string]string{
 	"Attempts":           "engine/exchange maxRepeats",
 	"Trials listed":      "engine/exchange maxTrials maxArms",
 	"Verdicts":           "engine/exchange maxVerdicts maxItems",
-	"Markdown":           "views/internal/markup MaxMarkdown maxBrackets maxEmphasis maxCells",
+	"Markdown":           "views/internal/markup maxMarkdown maxBrackets maxEmphasis maxCells",
 	"Code":               "views/internal/markup maxColoured colourTime",
 	"A diff":             "views/ maxDiffFiles maxDiffLines",
 	"Changes":            "engine/skill maxWordDiff",

@@ -11,6 +11,7 @@ import (
 	"lens/engine/eval"
 	"lens/engine/skill"
 	"lens/internal/link"
+	"lens/internal/words"
 	"lens/views/internal/markup"
 )
 
@@ -140,7 +141,7 @@ func (s *Side) marks(part int, file string) []markup.Mark {
 	}
 	for _, n := range s.Notes {
 		if n.Span != nil {
-			add(*n.Span, "note-"+n.ID, either(n.Resolved, "was-noted", "noted"))
+			add(*n.Span, "note-"+n.ID, words.Either(n.Resolved, "was-noted", "noted"))
 		}
 	}
 	return marks
@@ -161,8 +162,8 @@ func (s *Side) marked(step *compare.Step) bool {
 const (
 	headRows = 40
 	tailRows = 10
-	// MoreRows is how many are loaded at a time.
-	MoreRows = 50
+	// moreRows is how many are loaded at a time.
+	moreRows = 50
 )
 
 // stretch is rows that are shown, or else a gap that loads them.

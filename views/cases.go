@@ -8,6 +8,7 @@ import (
 	"lens/engine/compare"
 	"lens/engine/eval"
 	"lens/internal/link"
+	"lens/internal/words"
 )
 
 // CaseList is the cases of a run or a comparison, in the order they should be read.
@@ -102,7 +103,7 @@ func (l CaseList) groups() (groups []caseGroup, total int) {
 	}
 	for _, c := range cases {
 		if (l.Label == "" || filesUnder(c, compare.Label(l.Label))) && (l.Tag == "" || slices.Contains(c.Tags, l.Tag)) {
-			id := either(run.Status == eval.Running, "", groupOf(run, c))
+			id := words.Either(run.Status == eval.Running, "", groupOf(run, c))
 			byGroup[id] = append(byGroup[id], c)
 		}
 	}
@@ -139,7 +140,7 @@ func (l CaseList) tags() []string {
 	}
 	slices.Sort(tags)
 	tags = slices.Compact(tags)
-	return tags[:min(len(tags), 24)]
+	return first(tags, 24)
 }
 
 func (l CaseList) filtered(name, value string) string {

@@ -19,6 +19,8 @@ type RevisionDiff struct {
 	Files   []skill.FileDiff
 	View    string  // one of the views below
 	Origin  *Origin // nil where the page cannot act
+
+	choosing bool // its hunks can be kept or dropped
 }
 
 // The views of a diff.
@@ -80,6 +82,13 @@ func lineWords(d skill.TextDiff, line skill.DiffLine) templ.Component {
 		ranges = nil
 	}
 	return markup.Code(text, line.Range.Start, words.CharStart(text, min(line.Range.End, line.Range.Start+maxLineBytes)), "", diffMarks(ranges, class))
+}
+
+func lineNumber(line skill.DiffLine, old bool) int {
+	if old {
+		return line.Old
+	}
+	return line.New
 }
 
 func lineClass(line skill.DiffLine) string {

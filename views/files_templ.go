@@ -55,9 +55,9 @@ func producedFiles(p CasePage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var2 string
-				templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(either(len(s.Trial.Files) == 0, "No files produced", "Files produced"))
+				templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(words.Either(len(s.Trial.Files) == 0, "No files produced", "Files produced"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/files.templ`, Line: 22, Col: 93}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/files.templ`, Line: 22, Col: 99}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 				if templ_7745c5c3_Err != nil {
@@ -169,9 +169,9 @@ func producedFile(t Passage) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var7 string
-		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(byteSize(t.file().Size) + either(t.unchangedInput(), ", an input it left unchanged", ""))
+		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(byteSize(t.file().Size) + words.Either(t.unchangedInput(), ", an input it left unchanged", ""))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/files.templ`, Line: 47, Col: 163}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/files.templ`, Line: 47, Col: 169}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 		if templ_7745c5c3_Err != nil {
@@ -205,7 +205,7 @@ func producedFile(t Passage) templ.Component {
 }
 
 func (t Passage) content(pairs ...string) string {
-	return link.With(link.With("/files/"+t.file().Hash, "name", t.File), pairs...)
+	return link.With(link.File(t.file()), pairs...)
 }
 
 // Preview shows a produced file as what it is. Evidence can be marked only in text, so a table or a

@@ -157,11 +157,3 @@ func direction(delta float64) string {
 		return "level"
 	}
 }
-
-// either picks between two words, which templ cannot do inside an attribute.
-func either(first bool, a, b string) string {
-	if first {
-		return a
-	}
-	return b
-}

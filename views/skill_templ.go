@@ -329,7 +329,7 @@ func revisions(p SkillPage) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if charted(p.Points) {
-			templ_7745c5c3_Err = legend(either(slices.ContainsFunc(p.Points, func(p engine.Point) bool { return withoutSkill(p) != nil }), "no skill", ""), "with the skill, and its 95% interval").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = legend(words.Either(slices.ContainsFunc(p.Points, func(p engine.Point) bool { return withoutSkill(p) != nil }), "no skill", ""), "with the skill, and its 95% interval").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

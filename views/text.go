@@ -35,8 +35,8 @@ const (
 	headBytes   = 6_000
 	tailBytes   = 1_000
 	aroundBytes = 600
-	// MoreBytes is how many are loaded at a time.
-	MoreBytes = 60_000
+	// moreBytes is how many are loaded at a time.
+	moreBytes = 60_000
 )
 
 func (t Passage) file() eval.File {
@@ -147,7 +147,8 @@ const (
 // tableOf reads the start of a CSV or TSV file. It returns nil for one that is not well formed.
 func tableOf(name, text string) (rows [][]string, more bool) {
 	r := csv.NewReader(strings.NewReader(strings.TrimPrefix(text, "\uFEFF")))
-	if r.FieldsPerRecord = -1; strings.EqualFold(path.Ext(name), ".tsv") {
+	r.FieldsPerRecord = -1
+	if strings.EqualFold(path.Ext(name), ".tsv") {
 		r.Comma, r.LazyQuotes = '\t', true
 	}
 	for len(rows) < maxTableRows {
@@ -158,7 +159,7 @@ func tableOf(name, text string) (rows [][]string, more bool) {
 		if err != nil {
 			return nil, false
 		}
-		rows, more = append(rows, row[:min(len(row), maxTableColumns)]), more || len(row) > maxTableColumns
+		rows, more = append(rows, first(row, maxTableColumns)), more || len(row) > maxTableColumns
 	}
 	return rows, true
 }

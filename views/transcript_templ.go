@@ -69,7 +69,7 @@ func transcripts(p CasePage) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						var templ_7745c5c3_Var2 = []any{"callout", either(s.Trial != nil && s.Trial.Failure != "", "worse", "incomplete")}
+						var templ_7745c5c3_Var2 = []any{"callout", words.Either(s.Trial != nil && s.Trial.Failure != "", "worse", "incomplete")}
 						templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var2...)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -104,7 +104,7 @@ func transcripts(p CasePage) templ.Component {
 					var templ_7745c5c3_Var4 string
 					templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(text)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/transcript.templ`, Line: 27, Col: 107}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/transcript.templ`, Line: 27, Col: 113}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 					if templ_7745c5c3_Err != nil {
@@ -171,12 +171,12 @@ func MoreTurns(p CasePage, from, to int) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = turns(p, from, min(from+MoreRows, to)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = turns(p, from, min(from+moreRows, to)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if from+MoreRows < to {
-			templ_7745c5c3_Err = turnGap(p, from+MoreRows, to).Render(ctx, templ_7745c5c3_Buffer)
+		if from+moreRows < to {
+			templ_7745c5c3_Err = turnGap(p, from+moreRows, to).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -445,11 +445,11 @@ func step(p CasePage, s *Side, at *compare.Step) templ.Component {
 func roleOf(part eval.Part) string {
 	switch part.Kind {
 	case eval.PartSystem:
-		return either(part.Skill, "System prompt, with the skill", "System prompt")
+		return words.Either(part.Skill, "System prompt, with the skill", "System prompt")
 	case eval.PartEvent:
-		return either(part.Tool == "", "Event", part.Tool)
+		return words.Either(part.Tool == "", "Event", part.Tool)
 	default:
-		return capital(string(part.Kind)) + either(part.Given, ", given by the case", "")
+		return capital(string(part.Kind)) + words.Either(part.Given, ", given by the case", "")
 	}
 }
 
@@ -568,9 +568,9 @@ func rawSwitch(t Passage, show, other string) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var19 string
-		templ_7745c5c3_Var19, templ_7745c5c3_Err = templruntime.NewAttributeExpression(t.fragment(show, "raw", either(t.Raw, "", "1"))).Resolve(ctx)
+		templ_7745c5c3_Var19, templ_7745c5c3_Err = templruntime.NewAttributeExpression(t.fragment(show, "raw", words.Either(t.Raw, "", "1"))).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/transcript.templ`, Line: 151, Col: 89}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/transcript.templ`, Line: 151, Col: 95}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var19)
 		if templ_7745c5c3_Err != nil {
@@ -583,7 +583,7 @@ func rawSwitch(t Passage, show, other string) templ.Component {
 		var templ_7745c5c3_Var20 string
 		templ_7745c5c3_Var20, templ_7745c5c3_Err = templruntime.NewAttributeExpression("closest ." + show).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/transcript.templ`, Line: 151, Col: 122}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/transcript.templ`, Line: 151, Col: 128}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var20)
 		if templ_7745c5c3_Err != nil {
@@ -594,9 +594,9 @@ func rawSwitch(t Passage, show, other string) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var21 string
-		templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(either(t.Raw, other, "Raw"))
+		templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(words.Either(t.Raw, other, "Raw"))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/transcript.templ`, Line: 152, Col: 31}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/transcript.templ`, Line: 152, Col: 37}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var21))
 		if templ_7745c5c3_Err != nil {
@@ -819,7 +819,7 @@ func MoreText(t Passage, from, to int) templ.Component {
 		ctx = templ.ClearChildren(ctx)
 		text := t.text()
 		from, to = words.CharStart(text, from), words.CharStart(text, to)
-		stop := max(from, min(words.CharStart(text, from+MoreBytes), to))
+		stop := max(from, min(words.CharStart(text, from+moreBytes), to))
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 56, "<pre>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -91,10 +91,10 @@ func (s *Server) renderCheckup(c echo.Context, checkup *engine.Checkup, title st
 // checkupAsHome shows the free checks in place of an empty Home, and reports whether there were any to show.
 func (s *Server) checkupAsHome(c echo.Context) (shown bool, err error) {
 	checkup, unread := s.checkup(c.Request().Context(), reloadAge)
-	if shown = unread == nil && len(checkup.Checked) > 0; shown {
-		err = s.renderCheckup(c, checkup, "Home")
+	if unread == nil && len(checkup.Checked) > 0 {
+		return true, s.renderCheckup(c, checkup, "Home")
 	}
-	return shown, err
+	return false, nil
 }
 
 // artifact picks among the files that the checkup found, so that a request can name no other path.

@@ -36,7 +36,8 @@ func Export(ctx context.Context, e *engine.Engine, review *engine.Review) (page 
 		return nil, "", err
 	}
 	p := views.ExportPage{CaseList: views.CaseList{Window: views.Window{Size: math.MaxInt32}, Review: review, Notes: map[string]int{}}}
-	if p.At = time.Now(); review.Against != nil {
+	p.At = time.Now()
+	if review.Against != nil {
 		p.Against = review.Against.Comparison
 	}
 	if change, err := export.ChangeOf(ctx, e, review, x.mask); err != nil {
@@ -74,10 +75,10 @@ func Export(ctx context.Context, e *engine.Engine, review *engine.Review) (page 
 		return nil, "", err
 	}
 	document, err := x.still(ctx, views.Export(p, x.mask.Count()), "", nil)
-	end := bytes.LastIndex(document, []byte("</main>"))
 	if err != nil {
 		return nil, "", err
 	}
+	end := bytes.LastIndex(document, []byte("</main>"))
 	return slices.Concat(document[:end], sheets.Bytes(), document[end:]), x.mask.Count(), nil
 }
 

@@ -67,7 +67,8 @@ func attr(n *html.Node, key string) string {
 
 // setAttr removes the attribute for an empty value.
 func setAttr(n *html.Node, key, value string) {
-	if n.Attr = slices.DeleteFunc(n.Attr, func(a html.Attribute) bool { return a.Key == key }); value != "" {
+	n.Attr = slices.DeleteFunc(n.Attr, func(a html.Attribute) bool { return a.Key == key })
+	if value != "" {
 		n.Attr = append(n.Attr, html.Attribute{Key: key, Val: value})
 	}
 }
@@ -161,7 +162,8 @@ func (s *stiller) link(n *html.Node) {
 	case to.Path != "":
 		href = s.place(to)
 	}
-	switch setAttr(n, "href", href); {
+	setAttr(n, "href", href)
+	switch {
 	case href != "":
 	case n.Parent != nil && (hasClass(n, "button") || hasClass(n.Parent, "advice")):
 		n.Parent.RemoveChild(n)

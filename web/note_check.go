@@ -66,7 +66,8 @@ func (s *Server) proposeCheck(c echo.Context, p *views.CheckPage) (next string, 
 	if err != nil {
 		return "", err
 	}
-	if p.Edit, p.Plan = edit, plan; !agreed(c, &p.Proposal) || !p.Ready() {
+	p.Edit, p.Plan = edit, plan
+	if !agreed(c, &p.Proposal) || !p.Ready() {
 		return "", nil
 	}
 	if err := edit.Write(); err != nil {

@@ -133,11 +133,12 @@ func (s *Server) checked(verdicts bool, check func(context.Context, query, store
 				if len(hits) == hitsPerGroup {
 					return hits, at, nil
 				}
-				hit := views.Hit{Title: found.Case.Title(), Address: link.With(link.Run(found.RunID)+"/cases/"+found.Case.Key(), "trial", found.TrialID)}
+				hit := views.Hit{Title: found.Case.Title(), Address: link.With(link.CaseIn(found.RunID, found.Case.Key()), "trial", found.TrialID)}
 				if err := check(ctx, q, found, &hit); err != nil {
 					return nil, 0, err
 				}
-				if at++; len(hit.Found) > 0 {
+				at++
+				if len(hit.Found) > 0 {
 					if hit.Place, err = s.placeOf(ctx, found, runs); err != nil {
 						return nil, 0, err
 					}

@@ -66,7 +66,8 @@ func (s *Server) showSkill(c echo.Context) error {
 // listWindow is window, on a page where the parameter "list" says which of its lists is being paged.
 func listWindow(c echo.Context, list string, size int) views.Window {
 	w := window(c, size)
-	if w.Address = link.With(w.Address, "list", list); c.QueryParam("list") != list {
+	w.Address = link.With(w.Address, "list", list)
+	if c.QueryParam("list") != list {
 		w.From = 0
 	}
 	return w
@@ -86,7 +87,8 @@ func (s *Server) runList(c echo.Context, skillID int64) (views.RunList, error) {
 
 func (s *Server) grid(c echo.Context, points []engine.Point) (g views.GridView, err error) {
 	g = views.GridView{Window: listWindow(c, "", gridRows), ByCheck: c.QueryParam("by") == "check", Case: c.QueryParam("case")}
-	if g.Grid, err = s.engine.Grid(c.Request().Context(), points); g.Case != "" {
+	g.Grid, err = s.engine.Grid(c.Request().Context(), points)
+	if err == nil && g.Case != "" {
 		g.Grid = g.Only(g.Case)
 	}
 	return g, err

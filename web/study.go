@@ -124,7 +124,8 @@ func (s *Server) conduct(plan *engine.StudyPlan) (int64, error) {
 			s.studies.Store(study.ID, stop)
 			started <- start{id: study.ID}
 		}, nil)
-		if started <- (start{err: err}); study != nil {
+		started <- start{err: err}
+		if study != nil {
 			s.studies.Delete(study.ID)
 		}
 	})

@@ -40,6 +40,12 @@ func Page(run *eval.Run) string { return Under(run, "") }
 // Case is a case's page within a run or a comparison.
 func Case(run *eval.Run, key string) string { return Under(run, "/cases/"+key) }
 
+// CaseIn is a case's page within the run that has this id.
+func CaseIn(runID int64, key string) string { return Run(runID) + "/cases/" + key }
+
+// File is the content of a file that a trial was given or produced.
+func File(f eval.File) string { return With("/files/"+f.Hash, "name", f.Path) }
+
 // Under is an address below a run's or a comparison's page.
 func Under(run *eval.Run, path string) string {
 	if run.ID != 0 {

@@ -21,7 +21,7 @@ import (
 // The parser takes quadratic time on deep nesting and on many open brackets or marks, and fills every
 // row of a table out to the width of its head.
 const (
-	MaxMarkdown = 64_000
+	maxMarkdown = 64_000
 	maxBrackets = 1_500
 	maxEmphasis = 10_000
 	maxCells    = 100_000
@@ -32,7 +32,7 @@ var nesting = regexp.MustCompile(fmt.Sprintf(`(?m)^[ \t>*+\d.)-]{%d}`, maxNestin
 
 // Renders reports whether text is small and tame enough for Markdown. Other text is shown with Code.
 func Renders(source string) bool {
-	if len(source) > MaxMarkdown || strings.Count(source, "[") > maxBrackets ||
+	if len(source) > maxMarkdown || strings.Count(source, "[") > maxBrackets ||
 		strings.Count(source, "*")+strings.Count(source, "_")+strings.Count(source, "~") > maxEmphasis {
 		return false
 	}
