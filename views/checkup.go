@@ -39,8 +39,6 @@ type ArtifactPage struct {
 // maxListed is how many findings, sections, files or triggers one card lists.
 const maxListed = 60
 
-func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
-
 var severityClasses = map[eval.Severity]string{eval.SeverityError: "failed", eval.SeverityWarning: "flaky", eval.SeverityNote: "noted"}
 
 var severities = []eval.Severity{eval.SeverityError, eval.SeverityWarning, eval.SeverityNote}

@@ -2,18 +2,11 @@ package views
 
 import (
 	"cmp"
-	"encoding/csv"
 	"encoding/json"
-	"errors"
-	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/dustin/go-humanize"
 
 	"lens/engine/eval"
 	"lens/internal/link"
@@ -100,95 +93,7 @@ func (t Passage) stretches() []stretch {
 	return all
 }
 
-func byteSize(n int) string { return humanize.Bytes(uint64(n)) }
-
-// fileKind is how a produced file is previewed.
-type fileKind int
-
-const (
-	fileText fileKind = iota
-	fileMarkdown
-	fileTable
-	fileImage
-	filePDF
-	filePage
-)
-
-func kindOfFile(name string) fileKind {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".md", ".markdown", ".mdc":
-		return fileMarkdown
-	case ".csv", ".tsv":
-		return fileTable
-	case ".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg":
-		return fileImage
-	case ".pdf":
-		return filePDF
-	case ".html", ".htm":
-		return filePage
-	default:
-		return fileText
-	}
-}
-
 // isProse is false for a reply that is all JSON, whose layout Markdown would lose.
 func isProse(text string) bool {
 	return markup.Renders(text) && (!strings.ContainsAny(text, "{[") || !json.Valid([]byte(text)))
-}
-
-func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
-
-// Rows and columns of a table that a preview shows.
-const (
-	maxTableRows    = 200
-	maxTableColumns = 40
-)
-
-// tableOf reads the start of a CSV or TSV file. It returns nil for one that is not well formed.
-func tableOf(name, text string) (rows [][]string, more bool) {
-	r := csv.NewReader(strings.NewReader(strings.TrimPrefix(text, "\uFEFF")))
-	r.FieldsPerRecord = -1
-	if strings.EqualFold(path.Ext(name), ".tsv") {
-		r.Comma, r.LazyQuotes = '\t', true
-	}
-	for len(rows) < maxTableRows {
-		row, err := r.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, more
-		}
-		if err != nil {
-			return nil, false
-		}
-		rows, more = append(rows, first(row, maxTableColumns)), more || len(row) > maxTableColumns
-	}
-	return rows, true
-}
-
-// markdownMarks are those that can be taken out of a cutting, which may begin or end anywhere and so cannot be parsed.
-var markdownMarks = regexp.MustCompile("(?m)^ *(?:(?:#{1,6}|[-*+>]) +)+|^```.*|\\*\\*|`")
-
-// plainWords is a quote as it reads once rendered, on one line.
-func plainWords(quote string) string {
-	return cmp.Or(words.Clip(markdownMarks.ReplaceAllString(quote, ""), 1200), quote)
-}
-
-// quoteOf is a note's quote as the reviewer saw it, line by line. The lines of a skill, and files of code, were seen raw.
-func quoteOf(n eval.Note) string {
-	const most = 240
-	quote := n.Quote()
-	if n.Span != nil && (n.Span.File == "" || kindOfFile(n.Span.File) == fileMarkdown) {
-		quote = cmp.Or(markdownMarks.ReplaceAllString(quote, ""), quote)
-	}
-	var lines []string
-	for line := range strings.Lines(quote) {
-		if line = words.Clip(line, most); line == "" {
-			continue
-		}
-		if len(lines) == 4 {
-			lines[3] += " …"
-			break
-		}
-		lines = append(lines, line)
-	}
-	return strings.Join(lines, "\n")
 }

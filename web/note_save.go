@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"regexp"
@@ -64,5 +63,3 @@ func (s *Server) saveNote(c echo.Context) error {
 	}
 	return c.JSON(status, savedNote{n.Edition, n.Text})
 }
-
-func param(c echo.Context, name string) string { return cmp.Or(c.Param(name), c.QueryParam(name)) }

@@ -166,18 +166,3 @@ func newestFirst(ids []int64) []int64 {
 	slices.Reverse(ids)
 	return slices.Compact(ids)
 }
-
-func (s *Server) showUnrun(c echo.Context) error {
-	subject, err := s.skill(c)
-	if err != nil {
-		return err
-	}
-	unrun, err := s.engine.Unrun(c.Request().Context(), subject)
-	if err != nil {
-		return err
-	}
-	if !unrun {
-		return c.NoContent(http.StatusNoContent)
-	}
-	return render(c, views.Unrun(subject.ID))
-}

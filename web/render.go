@@ -4,20 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"lens/engine/eval"
-	"lens/internal/link"
 	"lens/views"
 )
-
-// partialHeader is how htmx asks for a piece of a page. Going back asks for the whole without it.
-const partialHeader = "HX-Request-Type"
-
-func partial(c echo.Context) bool { return c.Request().Header.Get(partialHeader) == "partial" }
 
 func render(c echo.Context, page templ.Component) error { return renderStatus(c, http.StatusOK, page) }
 
@@ -62,17 +55,4 @@ func (s *Server) showError(err error, c echo.Context) {
 	}
 	frame, _ := s.frame(c, http.StatusText(status), nil)
 	_ = renderStatus(c, status, views.ErrorPage(frame, message))
-}
-
-// number reads a parameter that is not negative, or returns fallback.
-func number(text string, fallback int) int {
-	if n, err := strconv.ParseInt(text, 10, 32); err == nil && n >= 0 {
-		return int(n)
-	}
-	return fallback
-}
-
-// window is the part of a list that the request asks for.
-func window(c echo.Context, size int) views.Window {
-	return views.Window{Address: link.With(c.Request().URL.RequestURI(), "from", ""), From: number(c.QueryParam("from"), 0), Size: size}
 }

@@ -1,61 +1,15 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"net/http"
-	"slices"
 
 	"github.com/labstack/echo/v4"
 
-	"lens/engine"
-	"lens/engine/compare"
 	"lens/engine/eval"
 	"lens/internal/link"
 	"lens/views"
 )
-
-// explainDiff gives each hunk its reasons, and the page the means to act on the diff.
-func (s *Server) explainDiff(ctx context.Context, p *views.ComparePage) error {
-	for _, r := range []eval.Revision{p.A, p.B} {
-		if r.Proposed && !slices.ContainsFunc(p.Choices, func(other eval.Revision) bool { return other.Hash == r.Hash }) {
-			p.Choices = append(p.Choices, r)
-		}
-	}
-	if p.Skill.Kind != eval.KindSkill || p.A.Number == 0 || p.B.Number == 0 {
-		return nil
-	}
-	lineage, err := s.engine.Lineage(ctx, p.Skill.ID, p.A, p.B)
-	var review *compare.Review
-	if p.Review != nil {
-		review = p.Review.Review
-	}
-	p.Diff.Origin = &views.Origin{SkillID: p.Skill.ID, Lineage: lineage, Reasons: engine.Reasons(lineage, p.Diff.Files, review)}
-	return err
-}
-
-func (s *Server) keepHunks(c echo.Context) error {
-	ctx := c.Request().Context()
-	subject, err := s.skill(c)
-	if err != nil {
-		return err
-	}
-	form, err := c.FormParams()
-	if err != nil {
-		return err
-	}
-	a, errA := s.engine.Revision(ctx, subject.ID, form.Get("a"))
-	b, errB := s.engine.Revision(ctx, subject.ID, form.Get("b"))
-	if err := errors.Join(errA, errB); err != nil {
-		return err
-	}
-	dropped := slices.DeleteFunc(form["shown"], func(id string) bool { return slices.Contains(form["keep"], id) })
-	made, err := s.engine.KeepHunks(ctx, subject, a, b, dropped)
-	if err != nil {
-		return badRequest("%v", err)
-	}
-	return c.Redirect(http.StatusSeeOther, link.Compare(subject.ID, a, made))
-}
 
 func (s *Server) applyRevision(c echo.Context) error {
 	ctx := c.Request().Context()

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"net/http"
 	"slices"
 
 	"github.com/labstack/echo/v4"
@@ -9,7 +10,6 @@ import (
 	"lens/engine"
 	"lens/engine/eval"
 	"lens/engine/skill"
-	"lens/internal/link"
 	"lens/views"
 )
 
@@ -63,16 +63,6 @@ func (s *Server) showSkill(c echo.Context) error {
 	return render(c, views.Skill(p))
 }
 
-// listWindow is window, on a page where the parameter "list" says which of its lists is being paged.
-func listWindow(c echo.Context, list string, size int) views.Window {
-	w := window(c, size)
-	w.Address = link.With(w.Address, "list", list)
-	if c.QueryParam("list") != list {
-		w.From = 0
-	}
-	return w
-}
-
 func (s *Server) runList(c echo.Context, skillID int64) (views.RunList, error) {
 	list := views.RunList{Window: listWindow(c, "runs", listedRuns)}
 	runs, err := s.engine.Runs(c.Request().Context(), skillID)
@@ -109,17 +99,17 @@ func (s *Server) description(ctx context.Context, subject eval.Skill, points []e
 	return "", nil
 }
 
-func (s *Server) showAgreement(c echo.Context) error {
+func (s *Server) showUnrun(c echo.Context) error {
 	subject, err := s.skill(c)
 	if err != nil {
 		return err
 	}
-	p := views.AgreementPage{Skill: subject}
-	if p.Checks, err = s.engine.Agreements(c.Request().Context(), subject.ID); err != nil {
+	unrun, err := s.engine.Unrun(c.Request().Context(), subject)
+	if err != nil {
 		return err
 	}
-	if p.Frame, err = s.skillFrame(c, "Judge agreement · "+subject.Name, subject); err != nil {
-		return err
+	if !unrun {
+		return c.NoContent(http.StatusNoContent)
 	}
-	return render(c, views.Agreement(p))
+	return render(c, views.Unrun(subject.ID))
 }
