@@ -15,6 +15,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/jmoiron/sqlx"
+	"golang.org/x/sync/errgroup"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -27,12 +28,16 @@ type Store struct {
 	path string
 	// writing queues this process's writers, which SQLite would make poll for their turn.
 	writing sync.Mutex
-	writer  *writer  // nil until the first write
+	writer  *writer // nil until the first write
+	// checkpoints copy the log into the file, one at a time.
+	checkpoints errgroup.Group
+
 	queries sync.Map // text → *sqlx.Stmt
 	claims  sync.Map // run UID → *flock.Flock
 }
 
-const options = "_pragma=busy_timeout(30000)&_pragma=foreign_keys(1)&_pragma=synchronous(NORMAL)"
+// SQLite's own checkpoint holds up every writer while the disk catches up, so it is left as a last resort.
+const options = "_pragma=busy_timeout(30000)&_pragma=foreign_keys(1)&_pragma=synchronous(NORMAL)&_pragma=wal_autocheckpoint(8000)"
 
 // Open opens the history at path, making it if need be and bringing its format up to date.
 // A file that is not a history, or is from a newer lens, is refused untouched.
@@ -97,6 +102,7 @@ func (s *Store) Close() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if s.writer != nil {
+		_ = s.checkpoints.Wait() // what one could not copy stays safe in the log
 		s.writer.close()
 		s.writer = nil
 	}

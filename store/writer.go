@@ -12,7 +12,11 @@ import (
 type writer struct {
 	conn       *sqlx.Conn
 	statements map[string]*sqlx.Stmt
+	writes     int
 }
+
+// checkpointEvery writes, each of them usually a trial, make about 4 MB of log.
+const checkpointEvery = 64
 
 // write runs change in a transaction. Once begun it is seen through, so that Ctrl-C loses no trial
 // that was already paid for.
@@ -24,7 +28,14 @@ func (s *Store) write(ctx context.Context, change func(tx *writer) error) error 
 		if err != nil {
 			return s.explain(err)
 		}
-		s.writer = &writer{conn, map[string]*sqlx.Stmt{}}
+		s.writer = &writer{conn: conn, statements: map[string]*sqlx.Stmt{}}
+		s.checkpoints.SetLimit(1)
+	}
+	if s.writer.writes++; s.writer.writes%checkpointEvery == 0 {
+		s.checkpoints.TryGo(func() error {
+			_, err := s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
+			return err
+		})
 	}
 	return s.explain(s.writer.transact(change))
 }

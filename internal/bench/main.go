@@ -74,9 +74,8 @@ func measure(dir string, only []string) (err error) {
 // project returns a folder that generate has filled, now or in an earlier run with -keep.
 func (b *bench) project(name string, generate func(dir string) error) (string, error) {
 	dir := filepath.Join(b.dir, name)
-	// lens takes the mark for a repository's root.
-	mark := filepath.Join(dir, ".git")
-	if _, err := os.Stat(mark); err == nil {
+	// It becomes a repository last of all.
+	if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
 		return dir, nil
 	}
 	if err := os.RemoveAll(dir); err != nil {
@@ -85,7 +84,7 @@ func (b *bench) project(name string, generate func(dir string) error) (string, e
 	if err := generate(dir); err != nil {
 		return "", err
 	}
-	return dir, os.MkdirAll(mark, 0o755)
+	return dir, exec.CommandContext(b.ctx, "git", "init", "--quiet", dir).Run()
 }
 
 // files are texts by their paths.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -20,10 +21,10 @@ func wall(c cost) figure   { return seconds(c.wall) }
 func cpu(c cost) figure    { return seconds(c.cpu) }
 func memory(c cost) figure { return figure{float64(c.peakBytes) / 1e6, "MB"} }
 
-// command has no variables, so none of the user's keys or settings reach it.
+// command has few variables, so that none of the user's keys or settings reach it.
 func (b *bench) command(dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(b.ctx, b.lens, args...)
-	cmd.Dir, cmd.Env = dir, []string{"HOME=" + b.dir}
+	cmd.Dir, cmd.Env = dir, []string{"HOME=" + b.dir, "PATH=" + os.Getenv("PATH")}
 	return cmd
 }
 
