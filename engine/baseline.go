@@ -116,7 +116,7 @@ func (e *Engine) baselineContent(ctx context.Context, s *subject, baseline strin
 
 // lastOther names the revision that was run last, or else recorded last, other than the current one.
 func (e *Engine) lastOther(ctx context.Context, skillID int64, stored []eval.Revision, current string) (string, error) {
-	runs, err := e.History.Runs(ctx, skillID)
+	runs, err := e.Runs(ctx, skillID)
 	if err != nil {
 		return "", err
 	}

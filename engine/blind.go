@@ -42,7 +42,7 @@ func (e *Engine) Pairs(ctx context.Context, review *Review) ([]*Pair, error) {
 		slices.SortFunc(p.Results[:], func(x, y eval.Result) int {
 			return cmp.Compare(eval.Hash([]byte(x.TrialID+y.TrialID)), eval.Hash([]byte(y.TrialID+x.TrialID)))
 		})
-		p.ID = eval.Fingerprint([]string{"pair", p.Results[0].TrialID, p.Results[1].TrialID})
+		p.ID = eval.PairID(p.Results[0].TrialID, p.Results[1].TrialID)
 		pairs, ids, byID[p.ID] = append(pairs, p), append(ids, p.ID), p
 	}
 	slices.SortFunc(pairs, func(a, b *Pair) int { return cmp.Compare(a.ID, b.ID) })

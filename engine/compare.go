@@ -59,16 +59,16 @@ func (e *Engine) Compare(ctx context.Context, skillID int64, a, b string, asOf i
 
 // Gate applies the settings' gate to a review.
 func Gate(review *Review, settings Settings) []compare.Reason {
-	return review.Gate(settings.rules(review.Run.Skill))
+	return review.Gated().Gate(settings.rules(review.Run.Skill))
 }
 
 // across loads each run once, but for those that the caller already has.
-func (e *Engine) across(ctx context.Context, before, after compare.Record, have ...*eval.Run) (_ *eval.Run, err error) {
+func (e *Engine) across(ctx context.Context, before, after compare.RevisionArms, have ...*eval.Run) (_ *eval.Run, err error) {
 	loaded := map[int64]*eval.Run{}
 	for _, r := range have {
 		loaded[r.ID] = r
 	}
-	for _, record := range []compare.Record{after, before} {
+	for _, record := range []compare.RevisionArms{after, before} {
 		for i, arm := range record.Arms {
 			if loaded[arm.Run.ID] == nil {
 				if loaded[arm.Run.ID], err = e.withCases(ctx, arm.Run); err != nil {
@@ -81,7 +81,7 @@ func (e *Engine) across(ctx context.Context, before, after compare.Record, have 
 	return compare.Across(before, after), nil
 }
 
-func runsOf(before, after compare.Record) []*eval.Run {
+func runsOf(before, after compare.RevisionArms) []*eval.Run {
 	var runs []*eval.Run
 	for _, arm := range slices.Concat(before.Arms, after.Arms) {
 		runs = append(runs, arm.Run)
@@ -91,7 +91,7 @@ func runsOf(before, after compare.Record) []*eval.Run {
 
 // records picks the runs that stand for each revision: the newest, under a setup that both have
 // been run with if there is one.
-func records(runs []*eval.Run, a, b eval.Revision) (before, after compare.Record, err error) {
+func records(runs []*eval.Run, a, b eval.Revision) (before, after compare.RevisionArms, err error) {
 	as, bs := armsOf(runs, a), armsOf(runs, b)
 	if len(as) == 0 {
 		return before, after, neverRun(a)
@@ -111,7 +111,7 @@ func records(runs []*eval.Run, a, b eval.Revision) (before, after compare.Record
 		}
 	}
 	a.Files, b.Files = nil, nil
-	return compare.Record{Revision: a, Arms: covering(as[firstA:])}, compare.Record{Revision: b, Arms: covering(bs[firstB:])}, nil
+	return compare.RevisionArms{Revision: a, Arms: covering(as[firstA:])}, compare.RevisionArms{Revision: b, Arms: covering(bs[firstB:])}, nil
 }
 
 func sameSetup(a, b *eval.Run) bool {

@@ -105,6 +105,11 @@ func (row *GridRow) findMoved() {
 	}
 }
 
+// Apart reports whether a column was run in another way than the last, so that more than the revision differs.
+func (g Grid) Apart(column int) bool {
+	return !InSeries(g.Points[column].Run, g.Points[len(g.Points)-1].Run)
+}
+
 // Only returns the grid with one case's row alone.
 func (g Grid) Only(key string) Grid {
 	if g.Rows = nil; g.byKey[key] != nil {
@@ -114,11 +119,16 @@ func (g Grid) Only(key string) Grid {
 }
 
 // Broke returns the revision from which a case's check has passed less often than under the grid's first,
-// right up to its last. It is nil if the last is no worse.
+// right up to its last. It is nil if the last is no worse, or if anything but the revision may be the cause.
 func (g Grid) Broke(key string, check eval.Check) *eval.Revision {
 	row := g.byKey[key]
-	if row == nil {
+	if row == nil || row.InputsChanged {
 		return nil
+	}
+	for column := range g.Points {
+		if g.Apart(column) {
+			return nil
+		}
 	}
 	at := slices.Index(row.checks, check.Fingerprint())
 	var broke *eval.Revision

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -134,59 +133,4 @@ func findRevision(stored []eval.Revision, ref string) (eval.Revision, error) {
 		}
 	}
 	return eval.Revision{}, missing("there is no revision %q; choose from %s", ref, strings.Join(names, ", "))
-}
-
-// Runs lists a skill's runs as its story goes: imported iterations by their numbers, then lens's own.
-func (e *Engine) Runs(ctx context.Context, skillID int64) ([]*eval.Run, error) {
-	s, err := e.story(ctx, skillID)
-	if err != nil {
-		return nil, err
-	}
-	return slices.Clone(s.runs), nil
-}
-
-func sortAsStory(runs []*eval.Run) {
-	order := make(map[*eval.Run]string, len(runs))
-	for _, r := range runs {
-		switch {
-		case r.Source == nil:
-			order[r] = fmt.Sprintf("3%020d", r.StartedAt.UnixMilli()) // a merged run may be older than its number says
-		case isIteration(r):
-			order[r] = "2" + digits.ReplaceAllStringFunc(r.Source.Origin, func(n string) string { return fmt.Sprintf("%020s", n) })
-		default:
-			order[r] = "1" + r.Source.Origin
-		}
-	}
-	slices.SortStableFunc(runs, func(a, b *eval.Run) int { return cmp.Compare(order[a], order[b]) })
-}
-
-var (
-	digits    = regexp.MustCompile(`\d+`)
-	iteration = regexp.MustCompile(`(?i)^(iteration|iter|round|v)?[-_ ]?\d`)
-)
-
-func isIteration(r *eval.Run) bool { return iteration.MatchString(path.Base(r.Source.Origin)) }
-
-// LatestRun returns the id of the newest run that lens made itself.
-func (e *Engine) LatestRun(ctx context.Context) (int64, error) {
-	skills, err := e.History.Skills(ctx)
-	if err != nil {
-		return 0, err
-	}
-	var latest int64
-	for _, s := range skills {
-		runs, err := e.History.Runs(ctx, s.ID)
-		if err != nil {
-			return 0, err
-		}
-		for _, r := range runs {
-			if r.Source == nil {
-				latest = max(latest, r.ID)
-			}
-		}
-	}
-	if latest == 0 {
-		return 0, missing("lens has made no run here yet; start with lens run, or name an imported one from lens history")
-	}
-	return latest, nil
 }

@@ -1,10 +1,6 @@
 package engine
 
 import (
-	"context"
-	"slices"
-	"sync"
-
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"lens/engine/eval"
@@ -60,66 +56,4 @@ func stampOf(runs []*eval.Run) string {
 		stamp = append(stamp, r.ID, r.Edition, r.Status, r.Name, r.Skill, r.Arms, r.Source)
 	}
 	return eval.Fingerprint(stamp)
-}
-
-// story is a skill's runs at one edition of the skill, and the small things worked out from them so far.
-type story struct {
-	skillID, edition int64
-	runs             []*eval.Run
-	derived          sync.Map
-}
-
-func (e *Engine) story(ctx context.Context, skillID int64) (*story, error) {
-	// The edition is read first, so what is kept under it is never older than it.
-	edition, err := e.History.Edition(ctx, skillID)
-	if err != nil {
-		return nil, err
-	}
-	if e.memory != nil {
-		if s, ok := e.memory.stories.Get(skillID); ok && s.edition == edition && !e.crashedSince(ctx, s) {
-			return s, nil
-		}
-	}
-	s := &story{skillID: skillID, edition: edition}
-	if s.runs, err = e.History.Runs(ctx, skillID); err != nil {
-		return nil, err
-	}
-	if sortAsStory(s.runs); e.memory != nil {
-		e.memory.stories.Add(skillID, s)
-	}
-	return s, nil
-}
-
-// position returns where a run stands, or -1. The newest are the most asked for.
-func (s *story) position(runID int64) int {
-	for at, r := range slices.Backward(s.runs) {
-		if r.ID == runID {
-			return at
-		}
-	}
-	return -1
-}
-
-// crashedSince finds the one change that leaves no mark in the history.
-func (e *Engine) crashedSince(ctx context.Context, s *story) bool {
-	for _, r := range s.runs {
-		if r.Status == eval.Running {
-			if now, err := e.History.Run(ctx, r.ID); err != nil || now.Status != eval.Running {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// derive works something out once for a story.
-func derive[T any](s *story, key any, build func() (T, error)) (T, error) {
-	if kept, ok := s.derived.Load(key); ok {
-		return kept.(T), nil
-	}
-	value, err := build()
-	if err == nil {
-		s.derived.Store(key, value)
-	}
-	return value, err
 }

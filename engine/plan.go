@@ -188,10 +188,8 @@ func (e *Engine) Execute(ctx context.Context, p *Plan, progress func(run.Progres
 	options := run.Options{Concurrency: p.settings.Concurrency, Budget: run.NewBudget(p.settings.MaxCost), Progress: progress}
 	for i, plan := range p.Runs {
 		err := e.execute(ctx, plan, options)
-		_, overBudget := errors.AsType[*run.BudgetError](err)
-		_, overLimit := errors.AsType[*agent.LimitError](err)
 		waiting := errors.Is(err, agent.ErrWaiting)
-		if overBudget || overLimit || errors.Is(err, context.Canceled) {
+		if resumable(err) {
 			out.Stopped = err
 		} else if err != nil && !waiting {
 			// A mistyped model or address should not stand in the history as the skill's latest verdict.
@@ -208,7 +206,7 @@ func (e *Engine) Execute(ctx context.Context, p *Plan, progress func(run.Progres
 			review.Against = p.recorded.against(review.Run)
 			// A shard has too little to judge by: the merged run is gated.
 			if !waiting && p.settings.Shard.Of < 2 {
-				out.Reasons = append(out.Reasons, review.Gated().Gate(p.settings.rules(review.Run.Skill))...)
+				out.Reasons = append(out.Reasons, Gate(review, p.settings)...)
 			}
 		}
 		if out.Stopped != nil {
@@ -222,6 +220,13 @@ func (e *Engine) Execute(ctx context.Context, p *Plan, progress func(run.Progres
 	waiting, err := p.waitingReason()
 	out.Reasons = append(out.Reasons, waiting...)
 	return out, err
+}
+
+// resumable reports whether work was stopped by the user or by a limit on spending, which is no fault.
+func resumable(err error) bool {
+	_, overBudget := errors.AsType[*run.BudgetError](err)
+	_, overLimit := errors.AsType[*agent.LimitError](err)
+	return overBudget || overLimit || errors.Is(err, context.Canceled)
 }
 
 func (e *Engine) execute(ctx context.Context, plan *run.Plan, options run.Options) error {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,8 +48,8 @@ const (
 	notGraded    = "-"
 )
 
-// Record writes down the candidates of the reviews. It refuses a run whose scores cannot be trusted.
-func Record(reviews []*Review) (*Recorded, error) {
+// NewRecorded writes down the candidates of the reviews. It refuses a run whose scores cannot be trusted.
+func NewRecorded(reviews []*Review) (*Recorded, error) {
 	file := &Recorded{Format: recordedFormat}
 	for _, review := range reviews {
 		r, arm := review.Run, review.Arm(eval.Candidate)
@@ -228,7 +227,7 @@ func (f *Recorded) against(r *eval.Run) *compare.Review {
 		return nil
 	}
 	recorded := f.of(r)
-	then := &eval.Run{Status: eval.Done, Setup: recorded.Setup, Judge: recorded.Judge, Scripted: recorded.Scripted}
+	then := &eval.Run{Status: eval.Done, Setup: recorded.Setup, Judge: r.Judge, Scripted: recorded.Scripted}
 	for _, c := range r.Cases {
 		found, _ := recorded.find(c.Case)
 		c.Results, _ = found.results(len(c.Checks))
@@ -236,41 +235,9 @@ func (f *Recorded) against(r *eval.Run) *compare.Review {
 	}
 	candidate := r.Arm(eval.Candidate)
 	return compare.Of(compare.Across(
-		compare.Record{
+		compare.RevisionArms{
 			Revision: eval.Revision{Hash: cmp.Or(recorded.Revision, "recorded"), Label: "the baseline file"},
 			Arms:     []compare.RunArm{{Run: then, Arm: "recorded"}},
 		},
-		compare.Record{Revision: candidate.Revision, Arms: []compare.RunArm{{Run: r, Arm: candidate.Name}}}))
-}
-
-// Gated is the comparison that decides the gate: with the baseline file if there is one, else the review's own.
-func (r *Review) Gated() *compare.Review { return cmp.Or(r.Against, r.Review) }
-
-// LatestReviews reviews the newest of lens's own runs of each skill with each model, passing over those
-// of only some cases where there is a whole one.
-func (e *Engine) LatestReviews(ctx context.Context) (reviews []*Review, err error) {
-	skills, err := e.History.Skills(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, s := range skills {
-		runs, err := e.Runs(ctx, s.ID)
-		if err != nil {
-			return nil, err
-		}
-		newest := map[string]*eval.Run{}
-		for _, r := range runs {
-			if old := newest[r.Setup.Model]; r.Source == nil && (old == nil || old.Partial || !r.Partial) {
-				newest[r.Setup.Model] = r
-			}
-		}
-		for _, r := range newest {
-			review, err := e.Review(ctx, r.ID)
-			if err != nil {
-				return nil, err
-			}
-			reviews = append(reviews, review)
-		}
-	}
-	return reviews, nil
+		compare.RevisionArms{Revision: candidate.Revision, Arms: []compare.RunArm{{Run: r, Arm: candidate.Name}}}))
 }

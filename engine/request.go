@@ -87,7 +87,7 @@ func (e *Engine) chooseArms(ctx context.Context, s *subject, settings *Settings,
 }
 
 func (e *Engine) chooseSetup(ctx context.Context, settings *Settings, r Request) error {
-	runs, err := e.History.Runs(ctx, r.Skill.ID)
+	runs, err := e.Runs(ctx, r.Skill.ID)
 	for _, run := range slices.Backward(runs) {
 		if run.Source == nil && (run.ID == r.Like || r.Like == 0 && len(settings.Models) == 0 && settings.Agent == openAIAgent) {
 			settings.runAs(run)

@@ -1,20 +1,29 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
+	"runtime/debug"
 	"slices"
+	"sync"
 
 	"lens/engine/compare"
 	"lens/engine/eval"
 )
 
-// summaryFormat is part of the stamp on stored summaries. Raise it whenever the same results would
-// be summed up differently.
-const summaryFormat = 2
+// summaryFormat starts the stamp on stored summaries, since another release may sum the same results up
+// differently. Its number serves the builds that carry no version.
+var summaryFormat = sync.OnceValue(func() string {
+	format := "3"
+	if build, ok := debug.ReadBuildInfo(); ok {
+		format += " " + build.Main.Version
+	}
+	return format
+})
 
 // Review is a run, or a comparison across runs, with all that its results show.
 type Review struct {
@@ -32,6 +41,9 @@ type Overview struct {
 
 // Overview drops the review's cases.
 func (r *Review) Overview() *Overview { return &Overview{r.Run, r.Summary, r.Previous} }
+
+// Gated is the comparison that decides the gate: with the baseline file if there is one, else the review's own.
+func (r *Review) Gated() *compare.Review { return cmp.Or(r.Against, r.Review) }
 
 func (e *Engine) run(ctx context.Context, id int64) (*eval.Run, error) {
 	r, err := e.History.Run(ctx, id)
@@ -140,7 +152,7 @@ func (e *Engine) overview(ctx context.Context, s *story, at int) (*Overview, err
 // sum takes a run's overview from the history where nothing it rests on has changed, and else works it
 // out and stores it. The review may be nil.
 func (e *Engine) sum(ctx context.Context, b basis, review *compare.Review) (*Overview, error) {
-	r, stamp := b.run, fmt.Sprint(summaryFormat, " ", stampOf(b.runs()))
+	r, stamp := b.run, summaryFormat()+" "+stampOf(b.runs())
 	overview := &Overview{}
 	body, err := e.History.Summary(ctx, r.ID, stamp)
 	if err != nil {
@@ -178,7 +190,7 @@ func (e *Engine) sum(ctx context.Context, b basis, review *compare.Review) (*Ove
 // basis is what a run's review is made from.
 type basis struct {
 	run           *eval.Run
-	before, after compare.Record // of the revision before and the run's own; empty if there is none before
+	before, after compare.RevisionArms // of the revision before and the run's own; empty if there is none before
 }
 
 func (b basis) runs() []*eval.Run { return append(runsOf(b.before, b.after), b.run) }

@@ -45,8 +45,8 @@ func (e *Engine) ReadSnapshots(ctx context.Context, path, label string) ([]Snaps
 	return snapshots, nil
 }
 
-// Record stores a snapshot.
-func (e *Engine) Record(ctx context.Context, s *Snapshot) error {
+// PutSnapshot stores a snapshot.
+func (e *Engine) PutSnapshot(ctx context.Context, s *Snapshot) error {
 	if err := e.History.PutSkill(ctx, &s.Skill); err != nil {
 		return err
 	}

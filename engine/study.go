@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"lens/engine/agent"
 	"lens/engine/eval"
 	"lens/engine/revise"
 	"lens/engine/run"
@@ -120,11 +119,10 @@ func (e *Engine) Conduct(ctx context.Context, p *StudyPlan, started func(*Study)
 		err = l.checks.explain(err)
 		study.Status, study.Stopped = eval.Stopped, "It stopped: "+err.Error()
 	}
-	_, overBudget := errors.AsType[*run.BudgetError](err)
-	_, overLimit := errors.AsType[*agent.LimitError](err)
 	if errors.Is(err, context.Canceled) {
-		study.Stopped, err = "It was interrupted", nil
-	} else if overBudget || overLimit {
+		study.Stopped = "It was interrupted"
+	}
+	if resumable(err) {
 		err = nil
 	}
 	l.account()

@@ -37,8 +37,8 @@ func (p *StudyPlan) planRevising(ctx context.Context, r StudyRequest, own run.Ar
 	if err != nil {
 		return workload{}, err
 	}
-	l.notes = slices.DeleteFunc(notes, func(n eval.Note) bool { return n.Resolved || n.Deleted })
-	screening, err := l.planRun(ctx, revise.Trial{Purpose: eval.Screening, Round: unrun, Without: s.Hidden}, own)
+	l.notes = slices.DeleteFunc(notes, func(n eval.Note) bool { return n.Resolved })
+	screening, err := l.planRun(ctx, revise.Experiment{Purpose: eval.Screening, Round: unrun, Without: s.Hidden}, own)
 	if err != nil {
 		return workload{}, err
 	}
@@ -80,7 +80,7 @@ func (p *StudyPlan) planAblation(ctx context.Context, _ StudyRequest, own run.Ar
 		arms = append(arms, arm)
 	}
 	for _, arm := range arms {
-		plan, err := l.planRun(ctx, revise.Trial{Purpose: eval.Ablation}, arm)
+		plan, err := l.planRun(ctx, revise.Experiment{Purpose: eval.Ablation}, arm)
 		if err != nil {
 			return w, err
 		}

@@ -133,13 +133,13 @@ func (h asideHistory) Runs(ctx context.Context, skillID int64) ([]*eval.Run, err
 
 // purposes say what a run is called, and why it stands apart.
 var purposes = map[eval.Purpose][2]string{
-	eval.Screening:    {"Screening of", "This run only screened for lens revise. The best of several candidates owes part of its lead to luck, so"},
-	eval.Confirmation: {"Confirmation of", "This run tested a candidate for lens revise. Unless the candidate is accepted,"},
-	eval.Ablation:     {"Ablation:", "This run is one of several in an ablation, whose page widens the interval for their number;"},
-	eval.Probing:      {"Triggers of", "This run probed when the skill is chosen. Each trial ends at the choice, and"},
+	eval.Screening:    {"Screening", "This run only screened for lens revise. The best of several candidates owes part of its lead to luck, so"},
+	eval.Confirmation: {"Confirmation", "This run tested a candidate for lens revise. Unless the candidate is accepted,"},
+	eval.Ablation:     {"Ablation", "This run is one of several in an ablation, whose page widens the interval for their number;"},
+	eval.Probing:      {"Triggers", "This run probed when the skill is chosen. Each trial ends at the choice, and"},
 }
 
-func (l *lab) planRun(ctx context.Context, t revise.Trial, arms ...run.Arm) (*run.Plan, error) {
+func (l *lab) planRun(ctx context.Context, t revise.Experiment, arms ...run.Arm) (*run.Plan, error) {
 	cases := slices.DeleteFunc(slices.Clone(l.cases), func(c run.Case) bool { return slices.Contains(t.Without, c.Key()) })
 	for i := range cases {
 		cases[i].Repeats = cmp.Or(t.Repeats, cases[i].Repeats)
@@ -157,15 +157,14 @@ func (l *lab) planRun(ctx context.Context, t revise.Trial, arms ...run.Arm) (*ru
 	if err != nil {
 		return nil, err
 	}
-	named := arms[0]
-	if t.Purpose == eval.Ablation {
-		named = arms[len(arms)-1]
+	// The name holds no vN, which a merge may change.
+	if plan.Run.Purpose, plan.Run.Name = t.Purpose, about[0]; t.Purpose == eval.Ablation {
+		plan.Run.Name += ": " + arms[len(arms)-1].Revision.Name()
 	}
-	plan.Run.Purpose, plan.Run.Name = t.Purpose, about[0]+" "+named.Revision.Name()
 	return plan, nil
 }
 
-func (l *lab) Try(ctx context.Context, t revise.Trial) (*eval.Run, error) {
+func (l *lab) Try(ctx context.Context, t revise.Experiment) (*eval.Run, error) {
 	var arms []run.Arm
 	for i, v := range t.Arms {
 		content, revision, err := l.revision(ctx, v)

@@ -31,7 +31,7 @@ const (
 // StudyPlan is what a study would do and cost, known before anything is spent or written.
 type StudyPlan struct {
 	Title   string
-	Facts   [][2]string
+	Facts   []run.Fact
 	Notices []string
 	Free    bool // it needs no request
 
@@ -48,7 +48,7 @@ func (p *StudyPlan) Skill() eval.Skill { return p.lab.subject.Skill }
 func (p *StudyPlan) Fingerprint() string { return eval.Fingerprint([]any{p.lab.study.Plan, p.Facts}) }
 
 func (p *StudyPlan) fact(name, format string, args ...any) {
-	p.Facts = append(p.Facts, [2]string{name, fmt.Sprintf(format, args...)})
+	p.Facts = append(p.Facts, run.Fact{Name: name, Value: fmt.Sprintf(format, args...)})
 }
 
 // warn tells the user before the study, and whoever reads it afterwards.

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"lens/engine/eval"
 	"lens/engine/run"
@@ -34,13 +33,7 @@ func (l *lab) costOfAsking(times, output int) *float64 {
 
 func (p *StudyPlan) price(w workload) error {
 	l := p.lab
-	var who [][2]string
-	for _, fact := range w.runs[0].Facts() {
-		if !slices.Contains([]string{"trials", "to do", "cost"}, fact[0]) {
-			who = append(who, fact)
-		}
-	}
-	if p.Facts = append(who, p.Facts...); w.asks > 0 {
+	if p.Facts = append(w.runs[0].Terms(), p.Facts...); w.asks > 0 {
 		p.fact("reviser", "%s at %s, asked up to %s", l.writer, l.cast.grading.Endpoint, words.Count(w.asks, "time"))
 	}
 	costs, trials, cached := []eval.Usage{{CostUSD: l.costOfAsking(w.asks, proposalTokens)}}, 0.0, 0
@@ -61,7 +54,7 @@ func (p *StudyPlan) price(w workload) error {
 		bound = "at most "
 	}
 	if p.fact("to do", "%s%s to run", bound, words.Count(int(trials+0.5), "trial")); cached > 0 {
-		p.Facts[len(p.Facts)-1][1] += "; " + words.Number(cached) + " cached"
+		p.Facts[len(p.Facts)-1].Value += "; " + words.Number(cached) + " cached"
 	}
 	l.checks.Runs = w.runs
 	switch total := eval.Total(costs...).CostUSD; {

@@ -105,7 +105,7 @@ func (p *StudyPlan) planProbing(ctx context.Context, r StudyRequest, own run.Arm
 	} else {
 		p.fact("among", "%s", words.Some(t.Siblings))
 	}
-	plan, err := l.planRun(ctx, revise.Trial{Purpose: eval.Probing}, own)
+	plan, err := l.planRun(ctx, revise.Experiment{Purpose: eval.Probing}, own)
 	if w.runs = append(w.runs, plan); err != nil || !r.Tune {
 		return w, err
 	}
@@ -118,6 +118,6 @@ func (p *StudyPlan) planProbing(ctx context.Context, r StudyRequest, own run.Arm
 	}
 	p.Title, t.Rounds = "Tune the description of", cmp.Or(r.Rounds, defaultTuningRounds)
 	p.fact("tuning", "up to %s; %d of the prompts are held out to pick among them", words.Count(t.Rounds, "new description"), len(heldOut))
-	plan, err = l.planRun(ctx, revise.Trial{Purpose: eval.Probing, Round: unrun}, own)
+	plan, err = l.planRun(ctx, revise.Experiment{Purpose: eval.Probing, Round: unrun}, own)
 	return workload{runs: append(w.runs, plan), extra: float64(t.Rounds), asks: t.Rounds}, err
 }

@@ -15,7 +15,7 @@ func (e *Engine) Unrun(ctx context.Context, known eval.Skill) (bool, error) {
 	if unreadable != nil || known.Kind != eval.KindSkill {
 		return false, nil
 	}
-	runs, err := e.History.Runs(ctx, known.ID)
+	runs, err := e.Runs(ctx, known.ID)
 	for _, r := range slices.Backward(runs) {
 		if arm := r.Arm(eval.Candidate); arm != nil && r.Source == nil {
 			working := eval.NewRevision(content.Files).Hash

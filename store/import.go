@@ -10,6 +10,10 @@ import (
 // Trials and verdicts that it no longer uses are kept, and so are the reviewer's notes on them.
 func (s *Store) Import(ctx context.Context, in eval.Import) error {
 	return s.write(ctx, func(tx *writer) error {
+		// Trials' ids are random, so many at once touch every page of the indexes, which the usual 2 MB cannot hold.
+		if _, err := tx.Exec(`PRAGMA cache_size = -65536`); err != nil {
+			return err
+		}
 		run := in.Run
 		if err := putSkill(tx, &run.Skill); err != nil {
 			return err
@@ -22,10 +26,7 @@ func (s *Store) Import(ctx context.Context, in eval.Import) error {
 		if err := putRun(tx, run); err != nil {
 			return err
 		}
-		if _, err := tx.Exec(`DELETE FROM results WHERE run_id = ?`, run.ID); err != nil {
-			return err
-		}
-		if err := enterAll(tx, run.ID, in.Entries); err != nil {
+		if err := replaceResults(tx, run.ID, in.Entries); err != nil {
 			return err
 		}
 		for _, key := range in.Reviewed {
@@ -35,6 +36,38 @@ func (s *Store) Import(ctx context.Context, in eval.Import) error {
 		}
 		return putImportedNotes(tx, run, in.Notes)
 	})
+}
+
+// replaceResults hands a trial's overrules and notes on to the one that takes its place with the same words,
+// as when only its timing was added.
+func replaceResults(tx *writer, runID int64, entries []eval.Entry) error {
+	var reviewed []struct {
+		Key, Arm, Trial string
+		Repeat          int
+	}
+	err := tx.Select(&reviewed, `SELECT case_key AS key, arm, repeat, trial_id AS trial FROM results
+		WHERE run_id = ? AND trial_id IN (SELECT trial_id FROM overrules UNION SELECT trial_id FROM notes)`, runID)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.Exec(`DELETE FROM results WHERE run_id = ?`, runID); err != nil {
+		return err
+	}
+	if err := enterAll(tx, runID, entries); err != nil {
+		return err
+	}
+	const heir = `WITH heir AS (SELECT r.trial_id AS id FROM results r JOIN works USING (trial_id)
+		WHERE (run_id, case_key, arm, repeat) = (?1, ?2, ?3, ?4) AND body = (SELECT body FROM works WHERE trial_id = ?5)) `
+	for _, old := range reviewed {
+		_, err := tx.Exec(heir+`INSERT OR IGNORE INTO overrules SELECT o.id || '.' || heir.id, heir.id, check_hash, outcome, reason, created_at
+				FROM overrules o, heir WHERE trial_id = ?5 AND (check_hash, outcome, created_at) NOT IN (
+					SELECT check_hash, outcome, created_at FROM overrules WHERE trial_id = heir.id);`+
+			heir+`UPDATE notes SET trial_id = heir.id FROM heir WHERE trial_id = ?5`, runID, old.Key, old.Arm, old.Repeat, old.Trial)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func putImportedRevision(tx *writer, skillID int64, r eval.Revision) error {

@@ -41,13 +41,12 @@ var mergeSteps = []struct {
 	}},
 }
 
-// derivedTables can be worked out again from the others, so they are not merged.
-var derivedTables = []string{"summaries", "scans", "search", "searched"}
-
 // Merged is a run of another history, under its number in this one. Those that a study set aside are merged, but not listed.
 type Merged struct {
 	RunID          int64
 	Added, Updated bool
+	// Clash is the folder that both histories imported the run from, with other results. Ours is kept.
+	Clash string
 }
 
 // IsDatabase reports whether the file is one of SQLite's.
@@ -231,7 +230,7 @@ func (m *merger) verdicts() {
 func (m *merger) notes() {
 	m.copy("", "notes", columns{"skill_id": ourSkill, "run_id": ourRun}, `true ORDER BY t.rowid
 		ON CONFLICT (id) DO UPDATE SET text = excluded.text, resolved = excluded.resolved, deleted = excluded.deleted,
-			edition = edition + 1, updated_at = excluded.updated_at
+			edition = edition + ((excluded.text, excluded.resolved, excluded.deleted) != (text, resolved, deleted)), updated_at = excluded.updated_at
 		WHERE (excluded.updated_at, excluded.edition) > (updated_at, edition) AND (excluded.edition > 1 OR edition = 1)`)
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"maps"
 	"slices"
 
 	"lens/engine/eval"
@@ -11,6 +12,7 @@ type runCopy struct {
 	ID        int64
 	UID       string
 	Aside     bool
+	Source    jsonOf[*eval.Source]
 	Shards    jsonOf[*eval.Shards]
 	ChangedAt moment `db:"changed_at"`
 }
@@ -21,9 +23,14 @@ var runFields = columns{"id": "?2", "skill_id": ourSkill, "status": "iif(t.statu
 func (m *merger) runs() {
 	m.exec(`CREATE TEMP TABLE run_map (theirs INTEGER PRIMARY KEY, ours)`)
 	var all []runCopy
-	m.read(&all, `SELECT id, uid, shards, changed_at, `+aside+` AS aside FROM theirs.runs r ORDER BY id`)
+	m.read(&all, `SELECT id, uid, source, shards, changed_at, `+aside+` AS aside FROM theirs.runs r ORDER BY id`)
 	for _, theirs := range all {
 		ours, known := m.counterpart(theirs)
+		// An imported run is known by its folder, and two people may each have a folder of that name.
+		if a, b := ours.Source.V, theirs.Source.V; a != nil && b != nil && a.Digest != b.Digest {
+			m.merged = append(m.merged, Merged{RunID: ours.ID, Clash: a.Origin})
+			continue
+		}
 		if !known {
 			m.copy("", "runs", runFields, "t.id = ?1", theirs.ID, nil)
 			ours, _ = m.counterpart(theirs)
@@ -49,7 +56,7 @@ func (m *merger) runs() {
 // counterpart finds the same run here or, for a shard, the run that it belongs to.
 func (m *merger) counterpart(theirs runCopy) (runCopy, bool) {
 	var found []runCopy
-	m.read(&found, `SELECT id, uid, shards, changed_at FROM main.runs WHERE uid = ?`, theirs.UID)
+	m.read(&found, `SELECT id, uid, source, shards, changed_at FROM main.runs WHERE uid = ?`, theirs.UID)
 	if len(found) > 0 {
 		return found[0], true
 	}
@@ -105,9 +112,7 @@ func covers(a, b *eval.Shards) bool {
 
 func (m *merger) replace(theirs, ours int64) {
 	kept := columns{"uid": "runs.uid", "edition": "runs.edition", "name": "runs.name"}
-	for name, value := range runFields {
-		kept[name] = value
-	}
+	maps.Copy(kept, runFields)
 	names, values := m.list("runs", kept)
 	m.exec(`UPDATE main.runs SET (`+names+`) = (SELECT `+values+` FROM theirs.runs t WHERE t.id = ?1) WHERE id = ?2`, theirs, ours)
 	m.exec(`DELETE FROM main.arms WHERE run_id = ?1; DELETE FROM main.run_cases WHERE run_id = ?1`, ours)

@@ -14,6 +14,9 @@ import (
 	"lens/engine/eval"
 )
 
+// derivedTables can be worked out again from the others, so they are not merged.
+var derivedTables = []string{"summaries", "scans", "search", "searched"}
+
 func mergedTables() (tables []string) {
 	for _, step := range mergeSteps {
 		tables = append(tables, strings.Fields(step.tables)...)
@@ -132,6 +135,32 @@ func TestMergingKeepsTheLaterCopy(t *testing.T) {
 	must(t, errors.Join(errNote, errCases))
 	if note.Text != "on second thoughts" || note.RunID != 2 || len(cases[0].Checks) != 1 {
 		t.Errorf("kept the note %+v and the checks %v", note, cases[0].Checks)
+	}
+}
+
+func TestMergingTheSameWordsLeavesANoteUntouched(t *testing.T) {
+	ctx := t.Context()
+	ours, _ := reviewersHistory(t, "same")
+	time.Sleep(2 * time.Millisecond)
+	theirs, _ := reviewersHistory(t, "same")
+	merge(t, ours, theirs)
+	if note, err := ours.Note(ctx, "same"); err != nil || note.Edition != 1 {
+		t.Errorf("got %+v (%v)", note, err)
+	}
+}
+
+func TestExportingARunKeepsItsTiesAndNoOthers(t *testing.T) {
+	ctx := t.Context()
+	s, run := reviewersHistory(t, "ours")
+	must(t, s.Enter(ctx, run.ID, eval.Entry{CaseKey: run.Cases[0].Key(), Arm: "without_skill", Repeat: 1, TrialID: "b", Trial: &eval.Trial{ID: "b"}}))
+	pairs := []string{eval.PairID("b", "ours"), eval.PairID("x", "y")}
+	for _, pair := range pairs {
+		must(t, s.PutPick(ctx, eval.Pick{Pair: pair}))
+	}
+	path := filepath.Join(t.TempDir(), "one.db")
+	must(t, s.Export(ctx, path, run.ID))
+	if picks, err := openAt(t, path).Picks(ctx, pairs); err != nil || len(picks) != 1 || picks[0].Pair != pairs[0] {
+		t.Errorf("got %+v (%v)", picks, err)
 	}
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 
 	"lens/engine/eval"
 )
@@ -66,13 +67,21 @@ func (s *Store) results(ctx context.Context, runID int64) (map[string][]eval.Res
 }
 
 // Regrade swaps a run's checks and the verdicts it uses in one step, so that it is never half one
-// grading and half another. It returns eval.ErrConflict while another process is working on the run.
+// grading and half another. It returns eval.ErrConflict if another process is working on the run, or has
+// since the run was read.
 func (s *Store) Regrade(ctx context.Context, run *eval.Run, entries []eval.Entry) error {
 	if err := s.claim(ctx, run.UID); err != nil {
 		return err
 	}
 	defer s.release(run.UID)
 	return s.write(ctx, func(tx *writer) error {
+		var untouched bool
+		if err := tx.Get(&untouched, `SELECT EXISTS (SELECT 1 FROM runs WHERE id = ? AND ended_at = ?)`, run.ID, at(run.EndedAt)); err != nil {
+			return err
+		}
+		if !untouched {
+			return fmt.Errorf("run %d was resumed or deleted while it was graded; the verdicts are kept, so grade it again: %w", run.ID, eval.ErrConflict)
+		}
 		if err := putRun(tx, run); err != nil {
 			return err
 		}

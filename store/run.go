@@ -118,9 +118,10 @@ func (s *Store) StartRun(ctx context.Context, run *eval.Run) error {
 // EndRun records that the run is done or stopped, and gives up the claim on it.
 func (s *Store) EndRun(ctx context.Context, run *eval.Run) error {
 	defer s.release(run.UID)
+	run.EndedAt = now().time()
 	return s.write(ctx, func(tx *writer) error {
 		_, err := tx.Exec(`UPDATE runs SET status = ?, ended_at = ?, warnings = ?, shards = ?, changed_at = ?, edition = edition + 1 WHERE id = ?`,
-			run.Status, now(), asJSON(run.Warnings), asJSON(run.Shards), now(), run.ID)
+			run.Status, at(run.EndedAt), asJSON(run.Warnings), asJSON(run.Shards), now(), run.ID)
 		return err
 	})
 }
@@ -172,17 +173,4 @@ func putRun(tx *writer, run *eval.Run) error {
 func touch(tx *writer, runID int64) error {
 	_, err := tx.Exec(`UPDATE runs SET edition = edition + 1, changed_at = ? WHERE id = ?`, now(), runID)
 	return err
-}
-
-// Summary returns what PutSummary saved for the run under this stamp, or nil.
-func (s *Store) Summary(ctx context.Context, runID int64, stamp string) ([]byte, error) {
-	return first[[]byte](ctx, s, `SELECT body FROM summaries WHERE run_id = ? AND stamp = ?`, runID, stamp)
-}
-
-// PutSummary saves totals that would be slow to work out for every page.
-func (s *Store) PutSummary(ctx context.Context, runID int64, stamp string, body []byte) error {
-	return s.write(ctx, func(tx *writer) error {
-		_, err := tx.Exec(`INSERT OR REPLACE INTO summaries (run_id, stamp, body) SELECT id, ?, ? FROM runs WHERE id = ?`, stamp, body, runID)
-		return err
-	})
 }

@@ -59,10 +59,12 @@ func (s *Store) DeleteRun(ctx context.Context, run *eval.Run) error {
 		if err != nil || len(files) == 0 {
 			return err
 		}
-		_, err = tx.Exec(`DELETE FROM blobs WHERE hash IN (SELECT value FROM json_each(?)
-			EXCEPT SELECT f.value ->> 'hash' FROM works, json_each(body, '$.files') f
-			EXCEPT SELECT f.value ->> 'hash' FROM cases, json_each(body, '$.inputs.files') f
-			EXCEPT SELECT f.value ->> 'hash' FROM revisions, json_each(files) f)`, asJSON(files))
+		_, err = tx.Exec(`DELETE FROM blobs WHERE hash IN (SELECT value FROM json_each(?) `+exceptUsedBlobs+`)`, asJSON(files))
 		return err
 	})
 }
+
+// exceptUsedBlobs follows a query for hashes.
+const exceptUsedBlobs = `EXCEPT SELECT f.value ->> 'hash' FROM works, json_each(body, '$.files') f
+	EXCEPT SELECT f.value ->> 'hash' FROM cases, json_each(body, '$.inputs.files') f
+	EXCEPT SELECT f.value ->> 'hash' FROM revisions, json_each(files) f`

@@ -72,9 +72,10 @@ type Candidate struct {
 // Search returns candidates for all the terms, newest first, after skipping some. Terms of under three
 // characters do not narrow it.
 func (s *Store) Search(ctx context.Context, terms []string, verdicts bool, skip, most int) ([]Candidate, error) {
-	table, verdictID, first := "works", "0", "0"
+	table, verdictID, first, uses := "works", "0", "0", "true"
 	if verdicts {
 		table, verdictID, first = "verdicts", "found.id", firstVerdict
+		uses = `instr(' ' || replace(marks, '!', '') || ' ', ' ' || substr(found.outcome, 1, 1) || found.id || ' ')`
 	}
 	// Either way the rows come newest first, so the query ends at its limit however many more would match.
 	source, narrow, order := table+" found", "true", "found.id"
@@ -89,7 +90,7 @@ func (s *Store) Search(ctx context.Context, terms []string, verdicts bool, skip,
 	}
 	return all(ctx, s, func(r row) Candidate { r.Case = r.Body.V; return r.Candidate }, `
 		SELECT found.trial_id, `+verdictID+` AS verdict_id, r.run_id, arm, repeat, c.body FROM `+source+`
-		CROSS JOIN results r ON r.trial_id = found.trial_id AND r.run_id = (SELECT max(run_id) FROM results WHERE trial_id = found.trial_id)
+		CROSS JOIN results r ON r.trial_id = found.trial_id AND r.run_id = (SELECT max(run_id) FROM results WHERE trial_id = found.trial_id AND `+uses+`)
 		CROSS JOIN run_cases rc ON rc.run_id = r.run_id AND rc.key = r.case_key CROSS JOIN cases c ON c.hash = rc.case_hash
 		WHERE `+narrow+` ORDER BY `+order+` DESC LIMIT ?1 OFFSET ?2`, most, skip, match)
 }

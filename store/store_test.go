@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 	"golang.org/x/sync/errgroup"
@@ -197,6 +198,7 @@ func TestNotesSurviveAnImport(t *testing.T) {
 			Arms: []eval.Arm{{Name: "with_skill", Role: eval.Candidate}}, Cases: []eval.RunCase{{Case: c, Repeats: 1}},
 		}
 		entry := eval.Entry{CaseKey: c.Key(), Arm: "with_skill", Repeat: 1, TrialID: trialID, Trial: &eval.Trial{ID: trialID}}
+		entry.Trial.Transcript = eval.Transcript{{Kind: eval.PartReply, Text: "The " + trialID + " reply."}}
 		must(t, s.Import(t.Context(), eval.Import{Run: run, Entries: []eval.Entry{entry}, Notes: notes}))
 		return run
 	}
@@ -213,5 +215,60 @@ func TestNotesSurviveAnImport(t *testing.T) {
 	notes, err := s.Notes(t.Context(), skill.ID)
 	if err != nil || len(notes) != 2 || notes[0].Text != "edited here" || notes[1].Text != "written here" || notes[1].TrialID != "old" {
 		t.Errorf("got %+v (%v)", notes, err)
+	}
+}
+
+func TestAReviewFollowsTheSameWordsThroughAnImport(t *testing.T) {
+	path, skill := historyWithSkill(t)
+	ctx, s, c := t.Context(), openAt(t, path), eval.Case{ID: "french", Checks: []eval.Check{{Text: "Greets"}}}
+	run := &eval.Run{UID: "iteration-1", Skill: skill, Status: eval.Done, Source: &eval.Source{Origin: "iteration-1"}, Cases: []eval.RunCase{{Case: c}}}
+	importing := func(trialID, reply string) eval.Outcome {
+		trial := &eval.Trial{ID: trialID, Work: eval.Work{Transcript: eval.Transcript{{Kind: eval.PartReply, Text: reply}}}}
+		must(t, s.Import(ctx, eval.Import{Run: run, Entries: []eval.Entry{{
+			CaseKey: c.Key(), Arm: "with_skill", Repeat: 1, TrialID: trialID, Trial: trial, Verdicts: []eval.Verdict{{Outcome: eval.Fail}},
+		}}}))
+		cases, err := s.Cases(ctx, run.ID)
+		must(t, err)
+		return cases[0].Results[0].Marks[0].Outcome()
+	}
+	importing("untimed", "Salut.")
+	must(t, s.AddOverrule(ctx, eval.Overrule{ID: "o", TrialID: "untimed", Check: c.Checks[0].Fingerprint(), Outcome: eval.Pass}))
+	must(t, s.SaveNote(ctx, &eval.Note{ID: "n", SkillID: skill.ID, RunID: run.ID, TrialID: "untimed", Text: "Good enough."}))
+	for _, id := range []string{"timed", "timed", "untimed", "timed"} {
+		got := importing(id, "Salut.")
+		if note, err := s.Note(ctx, "n"); err != nil || got != eval.Pass || note.TrialID != id {
+			t.Errorf("%s: the check is %s, and the note is on %s (%v)", id, got, note.TrialID, err)
+		}
+	}
+	if got := importing("other", "Go away."); got != eval.Fail || rowsIn(t, s, "overrules") != 2 {
+		t.Errorf("other words got %s, with %d overrules stored", got, rowsIn(t, s, "overrules"))
+	}
+}
+
+func TestARegradingCannotUndoAResumption(t *testing.T) {
+	s, run := reviewersHistory(t, "ours")
+	stale := *run
+	time.Sleep(2 * time.Millisecond)
+	must(t, s.StartRun(t.Context(), run))
+	run.Status = eval.Done
+	must(t, s.EndRun(t.Context(), run))
+	if err := s.Regrade(t.Context(), &stale, nil); !errors.Is(err, eval.ErrConflict) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSearchFindsAVerdictInTheRunThatUsesIt(t *testing.T) {
+	ctx := t.Context()
+	s, first := reviewersHistory(t, "ours")
+	second := *first
+	second.UID = "second"
+	must(t, s.StartRun(ctx, &second))
+	must(t, s.Enter(ctx, second.ID, eval.Entry{CaseKey: first.Cases[0].Key(), Arm: "with_skill", Repeat: 1, TrialID: "ours",
+		Verdicts: []eval.Verdict{{Outcome: eval.Pass, Reason: "ours again"}}}))
+	must(t, s.AddVerdicts(ctx, "ours", []eval.Verdict{{Outcome: eval.Fail, Reason: "ours, in no run"}}))
+	must(t, s.Index(ctx))
+	found, err := s.Search(ctx, []string{"ours"}, true, 0, 10)
+	if err != nil || len(found) != 2 || found[0].RunID != second.ID || found[1].RunID != first.ID {
+		t.Errorf("got %+v (%v)", found, err)
 	}
 }

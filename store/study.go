@@ -49,11 +49,9 @@ func (s *Store) Studies(ctx context.Context, skillID int64) ([]eval.Study, error
 		return r.Study
 	}, `SELECT id, uid, skill_id AS skillid, kind, plan, status, body, started_at AS started FROM studies WHERE skill_id = ? ORDER BY id`, skillID)
 	for i, study := range studies {
-		claimed := &eval.Run{UID: study.UID, Status: study.Status}
-		if err := s.noticeCrash(ctx, claimed); err != nil {
+		if abandoned, err := s.abandoned(study.UID, study.Status); err != nil {
 			return nil, err
-		}
-		if claimed.Status == study.Status {
+		} else if !abandoned {
 			continue
 		}
 		// It may have ended cleanly since its row was read.

@@ -121,7 +121,7 @@ func (s *Server) planFirstRun(c echo.Context) error {
 	if err != nil {
 		return badRequest("%v", err)
 	}
-	if err := s.engine.Record(ctx, &snapshots[0]); err != nil {
+	if err := s.engine.PutSnapshot(ctx, &snapshots[0]); err != nil {
 		return err
 	}
 	return c.Redirect(http.StatusSeeOther, link.Skill(snapshots[0].Skill.ID)+"/run")

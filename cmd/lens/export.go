@@ -156,7 +156,7 @@ func (a *app) exportBaseline(ctx context.Context, e *engine.Engine, args []strin
 	if err != nil {
 		return err
 	}
-	recorded, err := engine.Record(reviews)
+	recorded, err := engine.NewRecorded(reviews)
 	if err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func (a *app) importPaths(ctx context.Context, paths []string, f *format) error 
 	if len(runs) == 0 && len(skipped) > 0 {
 		faults = append(faults, errors.New("nothing could be imported; mend the files that were skipped"))
 	}
-	return errors.Join(append(faults, a.reportImport(ctx, e, runs, skipped, f))...)
+	return errors.Join(append(faults, a.reportImport(ctx, e.WithMemory(), runs, skipped, f))...)
 }
 
 func (a *app) importPath(ctx context.Context, e *engine.Engine, path string) (found []engine.Imported, skipped []eval.Problem, err error) {
@@ -85,9 +85,12 @@ func (a *app) importPath(ctx context.Context, e *engine.Engine, path string) (fo
 		} else if m.Updated {
 			run.Change = engine.Updated
 		}
-		found = append(found, run)
+		if found = append(found, run); m.Clash != "" {
+			skipped = append(skipped, eval.Problem{Path: path, Message: fmt.Sprintf(
+				"its results from %s differ from run %d, which came from the same path and is kept; open it with --db to read them", m.Clash, m.RunID)})
+		}
 	}
-	return found, nil, err
+	return found, skipped, err
 }
 
 func (a *app) reportImport(ctx context.Context, e *engine.Engine, runs []engine.Imported, skipped []eval.Problem, f *format) error {

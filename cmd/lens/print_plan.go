@@ -39,7 +39,7 @@ func (p *printer) planned(plan *run.Plan) {
 	p.line("%s", p.paint(bold, heading))
 	facts := plan.Facts()
 	if r.ID != 0 {
-		facts = slices.Insert(facts, 0, [2]string{"run", fmt.Sprint(r.ID)})
+		facts = slices.Insert(facts, 0, run.Fact{Name: "run", Value: fmt.Sprint(r.ID)})
 	}
 	p.facts(facts)
 	p.line("")
@@ -54,10 +54,10 @@ func (p *printer) studyPlan(plan *engine.StudyPlan) {
 	p.line("")
 }
 
-func (p *printer) facts(facts [][2]string) {
+func (p *printer) facts(facts []run.Fact) {
 	var rows [][]painted
 	for _, fact := range facts {
-		rows = append(rows, []painted{p.paint(dim, fact[0]), p.paint(plain, fact[1])})
+		rows = append(rows, []painted{p.paint(dim, fact.Name), p.paint(plain, fact.Value)})
 	}
 	p.table("  ", rows)
 }

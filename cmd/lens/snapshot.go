@@ -34,7 +34,7 @@ func (a *app) snapshotCommand() *cobra.Command {
 			return err
 		}
 		for i := range snapshots {
-			if err := e.Record(ctx, &snapshots[i]); err != nil {
+			if err := e.PutSnapshot(ctx, &snapshots[i]); err != nil {
 				return err
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"lens/internal/words"
 )
 
-// Record is what the history knows of one revision: its arm in some runs, newest first.
-type Record struct {
+// RevisionArms is what the history knows of one revision: its arm in some runs, newest first.
+type RevisionArms struct {
 	Revision eval.Revision
 	Arms     []RunArm
 }
@@ -22,7 +22,7 @@ type RunArm struct {
 }
 
 // Across sets two revisions against each other as if they had been the arms of one run.
-func Across(baseline, candidate Record) *eval.Run {
+func Across(baseline, candidate RevisionArms) *eval.Run {
 	older, newer := baseline.Arms[0].Run, candidate.Arms[0].Run
 	run := &eval.Run{
 		Skill: newer.Skill, Status: eval.Done, Setup: newer.Setup, Judge: newer.Judge,
@@ -32,10 +32,10 @@ func Across(baseline, candidate Record) *eval.Run {
 			{Name: armName(baseline.Revision, "old_skill"), Role: eval.Baseline, Revision: baseline.Revision},
 		},
 	}
-	p := pairing{imported: run.Source != nil}
+	p := pairing{imported: run.Source != nil, otherJudge: otherJudge(older.Judge, newer.Judge)}
 	before, after := baseline.cases(run.Arms[1].Name), candidate.cases(run.Arms[0].Name)
 	partners := p.match(before, after)
-	taken := map[int]bool{}
+	taken, listed := map[int]bool{}, map[string]bool{}
 	for i, c := range after {
 		if j, ok := partners[i]; ok {
 			taken[j] = true
@@ -43,36 +43,48 @@ func Across(baseline, candidate Record) *eval.Run {
 		} else {
 			c.Apart = "ran only with " + revisionWords(candidate.Revision.Name())
 		}
-		run.Cases = append(run.Cases, c)
+		run.Cases, listed[c.Key()] = append(run.Cases, c), true
 	}
 	for j, c := range before {
-		if !taken[j] && !slices.ContainsFunc(run.Cases, func(other eval.RunCase) bool { return other.ID == c.ID && other.Suite == c.Suite }) {
+		if !taken[j] && !listed[c.Key()] {
 			c.Apart = "ran only with " + revisionWords(baseline.Revision.Name())
-			run.Cases = append(run.Cases, c)
+			run.Cases, listed[c.Key()] = append(run.Cases, c), true
 		}
 	}
-	run.Cases = withSkipped(run.Cases, newer, older)
-	if !baseline.finished() || !candidate.finished() {
-		run.Status = eval.Stopped
-	}
-	run.Warnings = p.warnings(older, newer)
-	return run
-}
-
-// withSkipped adds the cases that the runs skipped and neither side ran, so that what a comparison lacks is shown.
-func withSkipped(cases []eval.RunCase, runs ...*eval.Run) []eval.RunCase {
-	listed := map[[2]string]bool{}
-	for _, c := range cases {
-		listed[[2]string{c.Suite, c.ID}] = true
-	}
-	for _, run := range runs {
-		for _, c := range run.Cases {
-			if name := [2]string{c.Suite, c.ID}; c.Skipped != "" && !listed[name] {
-				cases, listed[name] = append(cases, c), true
+	// A case that was skipped and that neither side ran is listed too, so that what the comparison lacks is shown.
+	for _, source := range []*eval.Run{newer, older} {
+		for _, c := range source.Cases {
+			if c.Skipped != "" && !listed[c.Key()] {
+				run.Cases, listed[c.Key()] = append(run.Cases, c), true
 			}
 		}
 	}
-	return cases
+	if !baseline.finished() || !candidate.finished() {
+		run.Status = eval.Stopped
+	}
+	run.Warnings = slices.Concat(p.warnings(older, newer), baseline.warnings(), candidate.warnings())
+	return run
+}
+
+// lasting are the codes of a run's stored warnings that are about its trials, and so hold wherever those are compared.
+var lasting = []string{"scripts-not-run", "arm-unknown", "file-skipped", "case-skipped", "tool-warning", "partial", "out-of-turns", "other-scale", "shares-only"}
+
+func (r RevisionArms) warnings() (all []eval.Warning) {
+	for _, source := range r.Arms {
+		for _, w := range source.Run.Warnings {
+			w.Message = "With " + revisionWords(r.Revision.Name()) + ": " + w.Message
+			// With no skill there were no scripts to run.
+			if slices.Contains(lasting, w.Code) && !slices.Contains(all, w) && (r.Revision.Hash != "" || w.Code != "scripts-not-run") {
+				all = append(all, w)
+			}
+		}
+	}
+	return all
+}
+
+// otherJudge reports whether judges differ in more than their models, which each rubric names for itself.
+func otherJudge(a, b eval.Judge) bool {
+	return a.Model != "" && b.Model != "" && (a.Endpoint != b.Endpoint || a.Prompt != b.Prompt)
 }
 
 func armName(r eval.Revision, name string) string {
@@ -82,12 +94,12 @@ func armName(r eval.Revision, name string) string {
 	return name
 }
 
-func (r Record) finished() bool {
+func (r RevisionArms) finished() bool {
 	return slices.ContainsFunc(r.Arms, func(a RunArm) bool { return a.Run.Status == eval.Done })
 }
 
 // cases takes each case from the newest run that finished it, and renames its results' arm.
-func (r Record) cases(arm string) []eval.RunCase {
+func (r RevisionArms) cases(arm string) []eval.RunCase {
 	var cases []eval.RunCase
 	position := map[string]int{}
 	for _, source := range slices.Backward(r.Arms) {
@@ -112,7 +124,7 @@ func (r Record) cases(arm string) []eval.RunCase {
 }
 
 type pairing struct {
-	imported                                    bool
+	imported, otherJudge                        bool
 	inputsChanged, checksChanged, judgesChanged []string
 }
 
@@ -171,7 +183,7 @@ func (p *pairing) join(before, after eval.RunCase) eval.RunCase {
 			joined.Checks, oneSided[i] = append(joined.Checks, check), true
 		} else {
 			unmatched[i] = ""
-			judgeChanged = judgeChanged || check.Rubric != nil && check.Rubric.Model != after.Checks[i].Rubric.Model
+			judgeChanged = judgeChanged || check.Rubric != nil && (p.otherJudge || check.Rubric.Model != after.Checks[i].Rubric.Model)
 		}
 		position[j] = i
 	}
@@ -232,9 +244,20 @@ func (p *pairing) warnings(older, newer *eval.Run) []eval.Warning {
 		add(ChecksChanged, "Checks changed in %s. Only those that both sides share are counted until both are graded again.", words.Some(p.checksChanged))
 	}
 	if len(p.judgesChanged) > 0 {
-		add(JudgeChanged, "The judge changed from %s to %s. Grade both sides again to rule that out.", older.Judge.Model, newer.Judge.Model)
+		add(JudgeChanged, "The judge changed %s. Grade both sides again to rule that out.", judgeChange(older.Judge, newer.Judge))
 	}
 	return all
+}
+
+func judgeChange(a, b eval.Judge) string {
+	switch {
+	case a.Endpoint != b.Endpoint:
+		return fmt.Sprintf("from %s at %s to %s at %s", a.Model, a.Endpoint, b.Model, b.Endpoint)
+	case a.Model == b.Model && a.Prompt != b.Prompt:
+		return "its instructions, with a release of lens"
+	default:
+		return fmt.Sprintf("from %s to %s", a.Model, b.Model)
+	}
 }
 
 func setupChange(a, b eval.Setup) string {

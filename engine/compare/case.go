@@ -62,8 +62,8 @@ func (s Side) Count(status eval.Status) int {
 	return n
 }
 
-// OfCase reviews one of the run's cases, which need not be loaded into it.
-func OfCase(run *eval.Run, rc *eval.RunCase) *Case {
+// ofCase reviews one of the run's cases, which need not be loaded into it.
+func ofCase(run *eval.Run, rc *eval.RunCase) *Case {
 	candidate, baseline := run.Arm(eval.Candidate), run.Arm(eval.Baseline)
 	c := &Case{RunCase: rc, Key: rc.Key(), Candidate: SideOf(rc, candidate), Baseline: SideOf(rc, baseline)}
 

@@ -67,7 +67,7 @@ func Of(run *eval.Run) *Review {
 	r := &Review{Run: run, Summary: Summary{CaseCount: len(run.Cases), Labels: map[Label]int{}}}
 	worst := 0.0
 	for i := range run.Cases {
-		c := OfCase(run, &run.Cases[i])
+		c := ofCase(run, &run.Cases[i])
 		r.Cases = append(r.Cases, c)
 		if c.Label != "" {
 			r.Labels[c.Label]++

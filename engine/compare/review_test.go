@@ -41,8 +41,8 @@ func testRun(version int, cases ...eval.RunCase) *eval.Run {
 	}}
 }
 
-func recordOf(newestFirst ...*eval.Run) Record {
-	r := Record{Revision: newestFirst[0].Arms[0].Revision}
+func recordOf(newestFirst ...*eval.Run) RevisionArms {
+	r := RevisionArms{Revision: newestFirst[0].Arms[0].Revision}
 	for _, run := range newestFirst {
 		r.Arms = append(r.Arms, RunArm{run, "with_skill"})
 	}
@@ -78,6 +78,23 @@ func TestAcrossPairsCases(t *testing.T) {
 	}
 	if before.Cases[2].Results[0].Arm != "with_skill" || len(after.Cases[2].Results) != 2 {
 		t.Error("the runs themselves were changed")
+	}
+}
+
+func TestAcrossKeepsReasonsToDoubt(t *testing.T) {
+	for want, change := range map[string]func(*eval.Run){
+		"":                        func(r *eval.Run) { r.Warnings = []eval.Warning{{Code: "same-revision"}} },
+		"With v1: No scripts.":    func(r *eval.Run) { r.Warnings = []eval.Warning{{Code: "scripts-not-run", Message: "No scripts."}} },
+		"from referee at there":   func(r *eval.Run) { r.Judge.Endpoint = "there" },
+		"changed its instruction": func(r *eval.Run) { r.Judge.Prompt++ },
+	} {
+		before, after := testRun(1, testCase("a", "a", "x", "f f", "")), testRun(2, testCase("a", "a", "x", "p p", ""))
+		before.Judge, after.Judge = eval.Judge{Model: "referee"}, eval.Judge{Model: "referee"}
+		change(before)
+		got := Of(Across(recordOf(before), recordOf(after))).Warnings
+		if (len(got) == 0) != (want == "") || !strings.Contains(fmt.Sprint(got), want) {
+			t.Errorf("got %v, want %q", got, want)
+		}
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"lens/engine/eval"
-	"lens/engine/internal/layout"
 )
 
 // Trail is everything on disk that a scan looked at. While it stands, another scan would find the same.
@@ -35,7 +34,15 @@ func (t *Trail) Stands() bool {
 	return stamp == t.Stamp
 }
 
-func namesIn(dir string) string { return eval.Fingerprint(layout.Names(dir)) }
+// namesIn also goes by each entry's type, since a link that was skipped may become a folder.
+func namesIn(dir string) string {
+	entries, _ := os.ReadDir(dir)
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = fs.FormatDirEntry(entry)
+	}
+	return eval.Fingerprint(names)
+}
 
 // tracker makes a trail.
 type tracker struct {

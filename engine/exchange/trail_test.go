@@ -73,6 +73,16 @@ func TestATrailStandsUntilWhatWasReadChanges(t *testing.T) {
 	}
 }
 
+func TestALinkThatBecomesAFolderIsAChange(t *testing.T) {
+	root := testdir.New(t, files{".git/HEAD": "", arm + "grading.json": good})
+	link := filepath.Join(root, "more")
+	if err := os.Symlink(t.TempDir(), link); err != nil {
+		t.Skip("no symbolic links here:", err)
+	}
+	trail := settledTrail(t, root)
+	equal(t, []any{os.Remove(link), os.Mkdir(link, 0o755), trail.Stands()}, []any{nil, nil, false})
+}
+
 func TestAChangeDuringAScanLeavesNoStamp(t *testing.T) {
 	root := testdir.New(t, files{".git/HEAD": "", arm + "grading.json": good})
 	settledTrail(t, root)

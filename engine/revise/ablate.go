@@ -92,7 +92,7 @@ func (a *Ablation) Continue(ctx context.Context, lab Lab, whole Version) error {
 		if err != nil {
 			return err
 		}
-		run, err := lab.Try(ctx, Trial{Purpose: eval.Ablation, Arms: []Version{whole, without}})
+		run, err := lab.Try(ctx, Experiment{Purpose: eval.Ablation, Arms: []Version{whole, without}})
 		if err != nil {
 			return err
 		}

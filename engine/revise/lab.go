@@ -12,7 +12,7 @@ import (
 type Lab interface {
 	agent.Model
 	// Try makes a run, or finishes the one that was begun, and returns it with its cases.
-	Try(ctx context.Context, t Trial) (*eval.Run, error)
+	Try(ctx context.Context, t Experiment) (*eval.Run, error)
 	// Failure loads the words of a trial.
 	Failure(ctx context.Context, c eval.Case, r eval.Result) (Failure, error)
 	// Store records a revision. One with a label is only tried out, and takes no number.
@@ -23,8 +23,8 @@ type Lab interface {
 	Save(ctx context.Context) error
 }
 
-// Trial asks for a run.
-type Trial struct {
+// Experiment asks for a run.
+type Experiment struct {
 	Purpose eval.Purpose
 	Round   int       // runs share trials only within one purpose and round
 	Arms    []Version // the candidate, then the baseline if there is one

@@ -142,7 +142,7 @@ func (s *Session) gather(ctx context.Context, lab Lab, round int, notes []eval.N
 	if b.skill, err = lab.Load(ctx, s.Best); err != nil {
 		return b, err
 	}
-	run, err := lab.Try(ctx, Trial{Purpose: eval.Screening, Round: round, Arms: []Version{s.Best}, Without: s.Hidden})
+	run, err := lab.Try(ctx, Experiment{Purpose: eval.Screening, Round: round, Arms: []Version{s.Best}, Without: s.Hidden})
 	if err != nil {
 		return b, err
 	}
@@ -216,7 +216,7 @@ func (s *Session) screen(ctx context.Context, lab Lab, round int) (pick *Candida
 	gains := func(c *Candidate) bool { return c.Screening.Verdict != compare.Incomplete && c.Screening.Delta > 1e-9 }
 	for _, c := range valid {
 		if c.Screening == nil {
-			run, err := lab.Try(ctx, Trial{Purpose: eval.Screening, Round: round, Arms: []Version{c.Version, c.Parent}, Without: s.Hidden})
+			run, err := lab.Try(ctx, Experiment{Purpose: eval.Screening, Round: round, Arms: []Version{c.Version, c.Parent}, Without: s.Hidden})
 			if err != nil {
 				return nil, err
 			}
@@ -249,7 +249,7 @@ func addressesCase(e Edit) bool {
 }
 
 func (s *Session) confirm(ctx context.Context, lab Lab, c *Candidate) error {
-	run, err := lab.Try(ctx, Trial{Purpose: eval.Confirmation, Round: c.Round, Arms: []Version{c.Version, c.Parent}, Repeats: ConfirmRepeats})
+	run, err := lab.Try(ctx, Experiment{Purpose: eval.Confirmation, Round: c.Round, Arms: []Version{c.Version, c.Parent}, Repeats: ConfirmRepeats})
 	if err != nil {
 		return err
 	}

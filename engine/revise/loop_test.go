@@ -55,7 +55,7 @@ func (b *bench) Ask(_ context.Context, q agent.Question) (agent.Reply, error) {
 	return agent.Reply{Text: fmt.Sprintf(`{"edits": [{"find": "End.", "replace": "Idea %d.\nEnd.", "addresses": ["case-0", "case-1", "case-2", "case-3", "case-4", "case-5", "case-6", "case-7"]}]}`, len(b.questions))}, nil
 }
 
-func (b *bench) Try(_ context.Context, t Trial) (*eval.Run, error) {
+func (b *bench) Try(_ context.Context, t Experiment) (*eval.Run, error) {
 	run := &eval.Run{Status: eval.Done}
 	for i, v := range t.Arms {
 		run.Arms = append(run.Arms, eval.Arm{Name: v.Name, Role: []eval.Role{eval.Candidate, eval.Baseline}[i], Revision: eval.Revision{Hash: v.Hash}})

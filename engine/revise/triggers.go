@@ -41,15 +41,15 @@ type Probe struct {
 	Others   map[string]int `json:"taken_by,omitempty"` // the siblings that were chosen instead
 }
 
-// Triggered reports whether the skill was chosen at least half the time.
-func (p Probe) Triggered() bool { return p.Answered > 0 && 2*p.Chosen >= p.Answered }
+// triggered reports whether the skill was chosen at least half the time.
+func (p Probe) triggered() bool { return p.Answered > 0 && 2*p.Chosen >= p.Answered }
 
 // Status is errored for a probe that never got an answer: it has not failed to trigger.
 func (p Probe) Status() eval.Status {
 	switch {
 	case p.Answered == 0:
 		return eval.Errored
-	case p.Triggered() == p.Want:
+	case p.triggered() == p.Want:
 		return eval.Passed
 	default:
 		return eval.Failed
@@ -85,11 +85,11 @@ func tally(probes []Probe) (t Tally) {
 		switch {
 		case p.Answered == 0:
 			t.Errored++
-		case p.Want && p.Triggered():
+		case p.Want && p.triggered():
 			t.TruePositives++
 		case p.Want:
 			t.FalseNegatives++
-		case p.Triggered():
+		case p.triggered():
 			t.FalsePositives++
 		default:
 			t.TrueNegatives++

@@ -84,7 +84,7 @@ func (t *Triggers) measure(ctx context.Context, lab Lab, content *skill.Skill, v
 			return err
 		}
 	}
-	run, err := lab.Try(ctx, Trial{Purpose: eval.Probing, Arms: []Version{v}})
+	run, err := lab.Try(ctx, Experiment{Purpose: eval.Probing, Arms: []Version{v}})
 	if err != nil {
 		return err
 	}

@@ -10,26 +10,33 @@ import (
 	"lens/internal/words"
 )
 
-// Facts describes the plan for whoever must agree to it, as names and values.
-func (p *Plan) Facts() [][2]string {
+// Fact is one line of a plan.
+type Fact struct{ Name, Value string }
+
+// Facts describes the plan for whoever must agree to it.
+func (p *Plan) Facts() []Fact {
+	return p.facts(Fact{"trials", p.shape()}, Fact{"to do", p.work()}, Fact{"cost", p.Cost()})
+}
+
+// Terms are the facts that do not depend on the plan's size.
+func (p *Plan) Terms() []Fact { return p.facts() }
+
+func (p *Plan) facts(size ...Fact) (facts []Fact) {
 	r := p.Run
-	var facts [][2]string
 	add := func(name, value string) {
 		if value != "" {
-			facts = append(facts, [2]string{name, value})
+			facts = append(facts, Fact{name, value})
 		}
 	}
 	add("agent", agentWords(r.Setup))
 	add("it may", p.Permitted)
-	add("checks", p.Commands())
+	add("checks", p.commands())
 	if judge := r.Judge; strings.Contains(judge.Endpoint, "://") {
 		add("judge", judge.Model+" at "+judge.Endpoint)
 	} else if judge.Model != "" {
 		add("judge", agentWords(eval.Setup{Agent: judge.Endpoint, Model: judge.Model}))
 	}
-	add("trials", p.shape())
-	add("to do", p.work())
-	add("cost", p.Cost())
+	facts = append(facts, size...)
 	for _, c := range r.Cases {
 		if c.Skipped != "" {
 			add("skipped", words.Quote(c.Title())+" "+c.Skipped)

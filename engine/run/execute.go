@@ -205,9 +205,11 @@ func (x *execution) answer(ctx context.Context, j *job) (eval.Trial, error) {
 		return eval.Trial{}, err
 	}
 	trial := eval.Trial{ID: eval.NewID(), Key: j.key, CreatedAt: time.Now(), Record: answer.Record, Work: answer.Work}
-	trial.Usage = x.spec.Grading.priced(x.Run.Setup.Endpoint, x.Run.Setup.Model, trial.Usage)
 	x.audit(j, &trial)
-	j.Trial, j.TrialID, j.CostUSD, j.record = &trial, trial.ID, trial.Usage.CostUSD, trial.Record
+	// It is stored with no cost but the server's own, so that a run which reuses it can go by a corrected price.
+	j.Trial = new(trial)
+	trial.Usage = x.spec.Grading.priced(x.Run.Setup.Endpoint, x.Run.Setup.Model, trial.Usage)
+	j.TrialID, j.CostUSD, j.record = trial.ID, trial.Usage.CostUSD, trial.Record
 	return trial, nil
 }
 

@@ -117,14 +117,29 @@ func (g Grading) ask(ctx context.Context, j *job, trial eval.Trial, model string
 	if err != nil {
 		return nil, fmt.Errorf("the judge cannot be asked: %w", err)
 	}
-	var spent *eval.Usage
+	spent := verdicts[0].Usage
+	if spent != nil {
+		spent = new(g.priced(g.Endpoint, model, *spent))
+	}
 	for n, v := range verdicts {
-		v.Judge = g.judge(checks[n])
-		if v.Usage != nil {
-			v.Usage = new(g.priced(g.Endpoint, model, *v.Usage))
-			spent = v.Usage
+		// Each verdict bears a share, so that those which outlive an edit of the rubric keep their cost.
+		if v.Judge = g.judge(checks[n]); spent != nil {
+			v.Usage = shareOf(*spent, n, len(verdicts))
 		}
 		j.Verdicts[positions[n]] = v
 	}
 	return spent, nil
+}
+
+// shareOf returns the i-th of n shares that add up to the usage.
+func shareOf(u eval.Usage, i, n int) *eval.Usage {
+	for _, count := range []**int{&u.Tokens, &u.InputTokens, &u.CachedTokens, &u.OutputTokens} {
+		if *count != nil {
+			*count = new((**count + i) / n)
+		}
+	}
+	if u.CostUSD != nil {
+		u.CostUSD = new(*u.CostUSD / float64(n))
+	}
+	return &u
 }

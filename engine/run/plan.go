@@ -127,8 +127,8 @@ func Unmet(a agent.Agent, c eval.Case) string {
 	return skipped
 }
 
-// Commands says how the plan's command checks are run, or returns "" if none is.
-func (p *Plan) Commands() string {
+// commands says how the plan's command checks are run, or returns "" if none is.
+func (p *Plan) commands() string {
 	for _, j := range p.jobs {
 		if p.spec.Grading.Permissions.Code && slices.ContainsFunc(j.c.Checks, func(c eval.Check) bool { return c.Command != nil }) {
 			return "the suite's commands run " + p.spec.Grading.Permissions.Commands()

@@ -7,6 +7,7 @@ import (
 	"lens/engine/compare"
 	"lens/engine/eval"
 	"lens/engine/revise"
+	"lens/engine/run"
 	"lens/internal/link"
 )
 
@@ -58,10 +59,10 @@ type StudyPlan struct {
 }
 
 // OfStudyPlan reports a plan.
-func OfStudyPlan(title string, facts [][2]string, notices []string) StudyPlan {
+func OfStudyPlan(title string, facts []run.Fact, notices []string) StudyPlan {
 	out := StudyPlan{Schema, title, map[string]string{}, append([]string{}, notices...)}
 	for _, fact := range facts {
-		out.Plan[fact[0]] = fact[1]
+		out.Plan[fact.Name] = fact.Value
 	}
 	return out
 }

@@ -20,9 +20,17 @@ type extent struct{ start, end int32 }
 // JSON's escapes as the characters they stand for.
 func fold(raw string, unescape bool) folded {
 	var text strings.Builder
+	text.Grow(len(raw))
 	from := make([]extent, 0, len(raw))
 	lineStart, afterSpace := true, true
 	for i := 0; i < len(raw); {
+		// Most of any text is letters, which stay as they are.
+		if c := raw[i]; 'a' <= c|0x20 && c|0x20 <= 'z' {
+			text.WriteByte(c)
+			from, lineStart, afterSpace = append(from, extent{int32(i), int32(i + 1)}), false, false
+			i++
+			continue
+		}
 		r, size := next(raw[i:], unescape)
 		at := extent{int32(i), int32(i + size)}
 		i += size
