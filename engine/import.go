@@ -42,13 +42,21 @@ func (e *Engine) Import(ctx context.Context, root string) (found []Imported, ski
 		return found, last.Skipped, nil
 	}
 	// The next iteration is read while the last is stored.
-	record, read := scanRecord{Project: e.Project}, make(chan exchange.Iteration)
+	type sourced struct {
+		exchange.Iteration
+		source *eval.Source
+	}
+	record, read := scanRecord{Project: e.Project}, make(chan sourced)
 	group, inner := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		defer close(read)
 		record.Scanned, err = exchange.Scan(inner, root, func(it exchange.Iteration) error {
+			source, err := e.sourceOf(base, &it)
+			if err != nil {
+				return err
+			}
 			select {
-			case read <- it:
+			case read <- sourced{it, source}:
 			case <-inner.Done():
 			}
 			return inner.Err()
@@ -57,15 +65,11 @@ func (e *Engine) Import(ctx context.Context, root string) (found []Imported, ski
 	})
 	group.Go(func() error {
 		for it := range read {
-			source, err := e.sourceOf(base, &it)
+			imported, err := e.importIteration(inner, it.source, it.Iteration)
 			if err != nil {
 				return err
 			}
-			imported, err := e.importIteration(inner, source, it)
-			if err != nil {
-				return err
-			}
-			found, record.Runs = append(found, imported), append(record.Runs, scannedRun{imported.RunID, *source})
+			found, record.Runs = append(found, imported), append(record.Runs, scannedRun{imported.RunID, *it.source})
 		}
 		return nil
 	})

@@ -15,7 +15,6 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/jmoiron/sqlx"
-	"golang.org/x/sync/errgroup"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -28,10 +27,7 @@ type Store struct {
 	path string
 	// writing queues this process's writers, which SQLite would make poll for their turn.
 	writing sync.Mutex
-	writer  *writer // nil until the first write
-	// checkpoints copy the log into the file, one at a time.
-	checkpoints errgroup.Group
-
+	writer  *writer  // nil until the first write
 	queries sync.Map // text → *sqlx.Stmt
 	claims  sync.Map // run UID → *flock.Flock
 }
@@ -102,7 +98,6 @@ func (s *Store) Close() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if s.writer != nil {
-		_ = s.checkpoints.Wait() // what one could not copy stays safe in the log
 		s.writer.close()
 		s.writer = nil
 	}

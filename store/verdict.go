@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"lens/engine/eval"
 )
@@ -25,26 +27,36 @@ func (s *Store) AddVerdicts(ctx context.Context, trialID string, verdicts []eval
 	return s.write(ctx, func(tx *writer) error { return addVerdicts(tx, trialID, verdicts) })
 }
 
+// verdictsAtOnce go into one statement, which costs far less than one for each.
+const verdictsAtOnce = 16
+
 func addVerdicts(tx *writer, trialID string, verdicts []eval.Verdict) error {
+	var fresh []*eval.Verdict
 	for i, v := range verdicts {
 		if v.ID == 0 && v.Outcome != eval.NotGraded {
-			if err := addVerdict(tx, trialID, &verdicts[i]); err != nil {
-				return err
-			}
+			fresh = append(fresh, &verdicts[i])
+		}
+	}
+	for batch := range slices.Chunk(fresh, verdictsAtOnce) {
+		args, created := make([]any, 0, 10*len(batch)), int64(now())
+		for _, v := range batch {
+			args = append(args, trialID, v.Check, asJSON(v.Judge), string(v.Outcome), v.Reason, asJSON(v.Spans), v.Absence, v.Flag, asJSON(v.Usage), created)
+		}
+		done, err := tx.Exec(`INSERT INTO verdicts (trial_id, check_hash, judge, outcome, reason, spans, absence, flag, usage, created_at)
+			VALUES `+strings.Repeat(`, (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, len(batch))[2:], args...)
+		if err != nil {
+			return err
+		}
+		last, err := done.LastInsertId()
+		if err != nil {
+			return err
+		}
+		// Each row takes the number after the highest so far, and nobody else is writing.
+		for i, v := range batch {
+			v.ID = last - int64(len(batch)-1-i)
 		}
 	}
 	return nil
-}
-
-func addVerdict(tx *writer, trialID string, v *eval.Verdict) error {
-	done, err := tx.Exec(`INSERT INTO verdicts (trial_id, check_hash, judge, outcome, reason, spans, absence, flag, usage, created_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		trialID, v.Check, asJSON(v.Judge), v.Outcome, v.Reason, asJSON(v.Spans), v.Absence, v.Flag, asJSON(v.Usage), now())
-	if err != nil {
-		return err
-	}
-	v.ID, err = done.LastInsertId()
-	return err
 }
 
 // Verdicts returns every verdict ever given on the trials, by trial and oldest first.

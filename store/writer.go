@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"math"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 )
@@ -12,11 +14,16 @@ import (
 type writer struct {
 	conn       *sqlx.Conn
 	statements map[string]*sqlx.Stmt
-	writes     int
+	writes     int         // since the last checkpoint
+	pause      *time.Timer // makes the next
 }
 
-// checkpointEvery writes, each of them usually a trial, make about 4 MB of log.
-const checkpointEvery = 64
+// The log is copied into the file in a pause after this many writes, which make about 3 MB of it. So no
+// trial waits for the disk, and the log starts again from its beginning instead of growing.
+const (
+	checkpointAfter = 64
+	checkpointPause = 10 * time.Millisecond
+)
 
 // write runs change in a transaction. Once begun it is seen through, so that Ctrl-C loses no trial
 // that was already paid for.
@@ -29,15 +36,22 @@ func (s *Store) write(ctx context.Context, change func(tx *writer) error) error 
 			return s.explain(err)
 		}
 		s.writer = &writer{conn: conn, statements: map[string]*sqlx.Stmt{}}
-		s.checkpoints.SetLimit(1)
+		s.writer.pause = time.AfterFunc(math.MaxInt64, s.checkpoint)
 	}
-	if s.writer.writes++; s.writer.writes%checkpointEvery == 0 {
-		s.checkpoints.TryGo(func() error {
-			_, err := s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
-			return err
-		})
+	err := s.writer.transact(change)
+	if s.writer.writes++; s.writer.writes >= checkpointAfter {
+		s.writer.pause.Reset(checkpointPause)
 	}
-	return s.explain(s.writer.transact(change))
+	return s.explain(err)
+}
+
+func (s *Store) checkpoint() {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if s.writer != nil {
+		s.writer.writes = 0
+		_, _ = s.writer.Exec(`PRAGMA wal_checkpoint(PASSIVE)`) // what it could not copy stays safe in the log
+	}
 }
 
 func (w *writer) transact(change func(tx *writer) error) (err error) {
@@ -94,6 +108,7 @@ func (w *writer) Select(into any, query string, args ...any) error {
 
 // close hands the connection back. SQLite would keep the file open for a statement that was left behind.
 func (w *writer) close() {
+	w.pause.Stop()
 	for _, statement := range w.statements {
 		statement.Close()
 	}

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"lens/engine"
 	"lens/engine/eval"
@@ -94,11 +96,28 @@ func (a *app) importPath(ctx context.Context, e *engine.Engine, path string) (fo
 }
 
 func (a *app) reportImport(ctx context.Context, e *engine.Engine, runs []engine.Imported, skipped []eval.Problem, f *format) error {
-	out := report.New(nil)
-	out.Problems = report.Problems(skipped)
-	var rows [][]painted
-	for _, run := range runs {
-		if f.name == formatText {
+	if a.err.skipped(skipped); f.name == formatJSON {
+		out := report.New(nil)
+		out.Problems = report.Problems(skipped)
+		for _, run := range runs {
+			review, err := e.Review(ctx, run.RunID)
+			if err != nil {
+				return err
+			}
+			full, err := report.Full(ctx, e, review)
+			if err != nil {
+				return err
+			}
+			out.Runs = append(out.Runs, full)
+		}
+		a.out.json(out)
+		return a.out.done()
+	}
+	rows := make([][]painted, len(runs))
+	var summing errgroup.Group
+	summing.SetLimit(runtime.GOMAXPROCS(0))
+	for i, run := range runs {
+		summing.Go(func() error {
 			overview, err := e.Overview(ctx, run.RunID)
 			if err != nil {
 				return err
@@ -107,27 +126,15 @@ func (a *app) reportImport(ctx context.Context, e *engine.Engine, runs []engine.
 			if overview.Run.Source != nil {
 				from = overview.Run.Source.Shown
 			}
-			cells := a.out.row(plain, fmt.Sprint("run ", run.RunID), string(run.Change), from)
-			rows = append(rows, append(cells, a.out.headline(overview)))
-			continue
-		}
-		review, err := e.Review(ctx, run.RunID)
-		if err != nil {
-			return err
-		}
-		full, err := report.Full(ctx, e, review)
-		if err != nil {
-			return err
-		}
-		out.Runs = append(out.Runs, full)
+			rows[i] = append(a.out.row(plain, fmt.Sprint("run ", run.RunID), string(run.Change), from), a.out.headline(overview))
+			return nil
+		})
 	}
-	a.err.skipped(skipped)
-	if f.name == formatJSON {
-		a.out.json(out)
-	} else {
-		a.out.table("", rows)
-		a.out.line("%s", importSummary(runs))
+	if err := summing.Wait(); err != nil {
+		return err
 	}
+	a.out.table("", rows)
+	a.out.line("%s", importSummary(runs))
 	return a.out.done()
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"lens/engine/eval"
 	"lens/internal/words"
@@ -131,7 +132,7 @@ type pairing struct {
 // inputs identifies what the agent was given. Other tools record no more of it than the prompt.
 func (p *pairing) inputs(c eval.RunCase) string {
 	if p.imported {
-		return words.Clip(c.Inputs.Prompt, 10_000)
+		return strings.Join(strings.Fields(c.Inputs.Prompt), " ")
 	}
 	return c.Inputs.Fingerprint()
 }
@@ -145,6 +146,9 @@ func (p *pairing) match(before, after []eval.RunCase) map[int]int {
 		p.inputs,
 		func(c eval.RunCase) string { return c.Key() },
 	} {
+		if len(partners) == min(len(before), len(after)) {
+			break
+		}
 		free := map[string][]int{}
 		for j, c := range before {
 			if !taken[j] {

@@ -56,7 +56,8 @@ func ChangedSince(ctx context.Context, dir, ref string) (base string, paths []st
 
 // ignoredByGit returns paths from the project's top. Without git or a repository nothing is ignored.
 func ignoredByGit(ctx context.Context, at place) (map[string]bool, error) {
-	if !at.inRepository() {
+	ignored, err := listIgnored(ctx, at)
+	if len(ignored) == 0 && err == nil {
 		return nil, nil
 	}
 	dir := join(at.project, at.path)
@@ -64,7 +65,7 @@ func ignoredByGit(ctx context.Context, at place) (map[string]bool, error) {
 	if _, err := git.Run(ctx, at.project, "check-ignore", "--quiet", "./"+path.Join(at.path, layout.MainFile(layout.Names(dir)))); err == nil {
 		return nil, nil
 	}
-	return listIgnored(ctx, at)
+	return ignored, err
 }
 
 func listIgnored(ctx context.Context, at place) (map[string]bool, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dlclark/regexp2/v2"
 	"github.com/dlclark/regexp2/v2/syntax"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"lens/engine/eval"
 )
@@ -28,8 +29,22 @@ type Regexp struct {
 	re *regexp2.Regexp
 }
 
+// compiled spares each trial of a case from compiling its patterns again. Only a size under 1 is refused.
+var compiled, _ = lru.New[eval.Pattern, *Regexp](128)
+
 // Compile reads p. A pattern with no flavor is Python's.
 func Compile(p eval.Pattern) (*Regexp, error) {
+	if re, ok := compiled.Get(p); ok {
+		return re, nil
+	}
+	re, err := compile(p)
+	if err == nil {
+		compiled.Add(p, re)
+	}
+	return re, err
+}
+
+func compile(p eval.Pattern) (*Regexp, error) {
 	if len(p.Source) > maxLength {
 		return nil, fmt.Errorf("the pattern is longer than %d bytes", maxLength)
 	}

@@ -10,25 +10,30 @@ import (
 
 // folded is text without the marks that a quote may lose or change.
 type folded struct {
-	text string
-	from []extent // for each byte of text, the raw character it came from
+	text     string
+	unescape bool
+	from     []extent // for each byte of text, the raw character it came from; nil until a quote is found
 }
 
 type extent struct{ start, end int32 }
 
 // fold drops whitespace and Markdown marks and straightens typography. With unescape it reads
-// JSON's escapes as the characters they stand for.
-func fold(raw string, unescape bool) folded {
+// JSON's escapes as the characters they stand for. With trace it also says where each byte came from.
+func fold(raw string, unescape, trace bool) folded {
 	var text strings.Builder
 	text.Grow(len(raw))
-	from := make([]extent, 0, len(raw))
+	var from []extent
+	if trace {
+		from = make([]extent, 0, len(raw))
+	}
 	lineStart, afterSpace := true, true
 	for i := 0; i < len(raw); {
 		// Most of any text is letters, which stay as they are.
 		if c := raw[i]; 'a' <= c|0x20 && c|0x20 <= 'z' {
-			text.WriteByte(c)
-			from, lineStart, afterSpace = append(from, extent{int32(i), int32(i + 1)}), false, false
-			i++
+			if text.WriteByte(c); trace {
+				from = append(from, extent{int32(i), int32(i + 1)})
+			}
+			i, lineStart, afterSpace = i+1, false, false
 			continue
 		}
 		r, size := next(raw[i:], unescape)
@@ -49,11 +54,11 @@ func fold(raw string, unescape bool) folded {
 		} else {
 			text.WriteRune(r)
 		}
-		for len(from) < text.Len() {
+		for trace && len(from) < text.Len() {
 			from = append(from, at)
 		}
 	}
-	return folded{text.String(), from}
+	return folded{text.String(), unescape, from}
 }
 
 // isMark keeps the signs that carry meaning inside a line, as in "-5" and "a > b".

@@ -64,7 +64,7 @@ func (x *Index) Locate(quote string) (eval.Span, bool) {
 }
 
 func (x *Index) find(quote string) (eval.Span, bool) {
-	key := fold(quote, false).text
+	key := fold(quote, false, false).text
 	for i := range x.sources {
 		s := &x.sources[i]
 		if start, end, ok := s.find(quote, key); ok {
@@ -79,13 +79,17 @@ func (s *source) find(quote, key string) (start, end int, ok bool) {
 		return i, i + len(quote), true
 	}
 	if s.folds == nil {
-		s.folds = []folded{fold(s.raw, false)}
+		s.folds = []folded{fold(s.raw, false, false)}
 		if s.escaped && strings.Contains(s.raw, `\`) {
-			s.folds = append(s.folds, fold(s.raw, true))
+			s.folds = append(s.folds, fold(s.raw, true, false))
 		}
 	}
-	for _, f := range s.folds {
+	for n, f := range s.folds {
 		if i := strings.Index(f.text, key); i >= 0 && key != "" {
+			if f.from == nil {
+				f = fold(s.raw, f.unescape, true)
+				s.folds[n] = f
+			}
 			return int(f.from[i].start), int(f.from[i+len(key)-1].end), true
 		}
 	}
