@@ -125,7 +125,7 @@ func (b *bench) runSuite(e *endpoint, dir string) (cost, error) {
 func (b *bench) runs() error {
 	e := newEndpoint()
 	defer e.Close()
-	var first, again []cost
+	var first, again, large []cost
 	var bare []time.Duration
 	askedAgain := 0
 	for range 5 {
@@ -142,11 +142,11 @@ func (b *bench) runs() error {
 		if err != nil {
 			return err
 		}
-		first, again, bare = append(first, c), append(again, rerun), append(bare, took)
-	}
-	_, large, _, err := b.firstRun(e, 2000)
-	if err != nil {
-		return err
+		_, tenfold, _, err := b.firstRun(e, 2000)
+		if err != nil {
+			return err
+		}
+		first, again, bare, large = append(first, c), append(again, rerun), append(bare, took), append(large, tenfold)
 	}
 	b.section("200 cases × 2 arms, 100 ms a reply, 16 at a time", "Baseline")
 	b.ratio("Wall time, against a bare HTTP client", median(first, wall), median(bare, seconds), 1.05)
@@ -154,7 +154,7 @@ func (b *bench) runs() error {
 	b.atMost("Peak memory", median(first, memory), 60)
 	b.atMost("Again, unchanged: requests", figure{value: float64(askedAgain)}, 0)
 	b.ratio("Again, unchanged: wall time, against the first run", median(again, wall), median(first, wall), 0.1)
-	b.ratio("2,000 cases: CPU, against 200", cpu(large), median(first, cpu), 11)
-	b.ratio("2,000 cases: peak memory, against 200", memory(large), median(first, memory), 2)
+	b.ratio("2,000 cases: CPU, against 200", median(large, cpu), median(first, cpu), 11)
+	b.ratio("2,000 cases: peak memory, against 200", median(large, memory), median(first, memory), 2)
 	return nil
 }
