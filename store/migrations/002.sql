@@ -31,3 +31,5 @@ CREATE TABLE scans (
 -- The search index numbers its rows anew, and is filled again when it is next needed.
 INSERT INTO search (search) VALUES ('delete-all');
 DELETE FROM searched;
+-- A search goes newest first, and decodes a whole page of the index to find its last row. Small pages keep that short.
+INSERT INTO search (search, rank) VALUES ('pgsz', 500);
