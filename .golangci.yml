@@ -5,6 +5,9 @@ linters:
   exclusions:
     generated: lax
     presets: [std-error-handling]
+    rules:
+      # These files keep each statement until the store is closed.
+      - {path: 'store/(reader|writer)\.go', linters: [sqlclosecheck], source: '\.prepare\(query\)'}
   settings:
     misspell:
       ignore-rules: [artefact]

@@ -61,7 +61,7 @@ func (s *Store) each(ctx context.Context, columns []any, visit func() error, que
 func (s *Store) prepare(query string) (*sqlx.Stmt, error) {
 	kept, ok := s.queries.Load(query)
 	if !ok {
-		statement, err := s.db.Preparex(query) //nolint:sqlclosecheck // closing the database closes it
+		statement, err := s.db.Preparex(query)
 		if err != nil {
 			return nil, s.explain(err)
 		}

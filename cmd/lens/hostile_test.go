@@ -113,7 +113,7 @@ func hostileHistory(t *testing.T) (u *user, dashboard string) {
 		"/runs/1/name":          {"name": {brief("run")}},
 		"/overrules?" + verdict: {"outcome": {"pass"}, "reason": {hostile("overrule")}},
 	} {
-		_, err := answered(http.PostForm(dashboard+path, form)) //nolint:bodyclose // answered does
+		_, err := answered(http.PostForm(dashboard+path, form))
 		must(t, err)
 	}
 	return u, dashboard

@@ -174,10 +174,10 @@ func answered(response *http.Response, err error) (body string, _ error) {
 // postNote leaves a note on run 1, and returns its id. With no error, the dashboard has acknowledged it.
 func postNote(dashboard, text string) (id string, err error) {
 	id = eval.NewID()
-	_, err = answered(http.PostForm(dashboard+"/notes/"+id+"?run=1", url.Values{"text": {text}})) //nolint:bodyclose // answered does
+	_, err = answered(http.PostForm(dashboard+"/notes/"+id+"?run=1", url.Values{"text": {text}}))
 	return id, err
 }
 
 func fetch(address string) (string, error) {
-	return answered(http.Get(address)) //nolint:bodyclose // answered does
+	return answered(http.Get(address))
 }

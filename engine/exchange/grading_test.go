@@ -73,6 +73,8 @@ func TestSavedFormsOfAGrading(t *testing.T) {
 	want := []eval.Check{{Text: "a café"}}
 	equal(t, checks("```json\n[{\"text\": \"a café\", \"passed\": true}]\n```\n"), want)
 	equal(t, checks("[{\"text\": \"a\u00a0cafe\u0301\", \"passed\": true}]"), want)
+	equal(t, checks(`{"expectations": [{"text": "says \"NaN\", or Infinity", "passed": true}], "summary": {"pass_rate": NaN, "min": -Infinity}}`),
+		[]eval.Check{{Text: `says "NaN", or Infinity`}})
 }
 
 func TestRewordedChecksLineUp(t *testing.T) {

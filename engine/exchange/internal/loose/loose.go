@@ -3,6 +3,7 @@
 package loose
 
 import (
+	"encoding/json"
 	"math"
 	"regexp"
 	"strconv"
@@ -46,8 +47,21 @@ func Parse(data []byte) (Value, error) {
 		fence, _, _ := strings.Cut(trimmed, "\n")
 		text = strings.Replace(text[:strings.LastIndex(text, "```")], fence, "", 1)
 	}
+	if (strings.Contains(text, "NaN") || strings.Contains(text, "Infinity")) && !json.Valid([]byte(text)) {
+		text = stringOrNonNumber.ReplaceAllStringFunc(text, nonNumberAsNull)
+	}
 	text, err = textfile.JSON(text, maxValues)
 	return Value{gjson.Parse(text)}, err
+}
+
+// Python writes NaN and Infinity bare, as for the spread of a single trial. They say that a figure is unknown.
+var stringOrNonNumber = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|-?\b(?:NaN|Infinity)\b`)
+
+func nonNumberAsNull(found string) string {
+	if found[0] == '"' {
+		return found
+	}
+	return "null"
 }
 
 // Fold keeps a name's letters and digits, in lower case, so that its spellings compare equal.
