@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -105,7 +106,31 @@ func (s *Store) Cases(ctx context.Context, runID int64) ([]eval.RunCase, error) 
 		}
 		cases[i] = c
 	}
-	return cases, nil
+	return cases, s.explainErrors(ctx, cases)
+}
+
+// explainErrors sets Ungradable. A mark has no reason, and these are the only ones that a summary needs.
+func (s *Store) explainErrors(ctx context.Context, cases []eval.RunCase) error {
+	waiting := map[int64][]*eval.Result{}
+	for _, c := range cases {
+		for i, r := range c.Results {
+			if at := slices.IndexFunc(r.Marks, func(m eval.Mark) bool { return m.Outcome() == eval.Error }); at >= 0 {
+				id := r.Marks[at].VerdictID
+				waiting[id] = append(waiting[id], &c.Results[i])
+			}
+		}
+	}
+	if len(waiting) == 0 {
+		return nil
+	}
+	var id int64
+	var reason string
+	return s.each(ctx, []any{&id, &reason}, func() error {
+		for _, r := range waiting[id] {
+			r.Ungradable = reason
+		}
+		return nil
+	}, `SELECT id, reason FROM verdicts WHERE id IN (SELECT value FROM json_each(?))`, asJSON(slices.Collect(maps.Keys(waiting))))
 }
 
 func applyOverrules(checks []eval.Check, marks []eval.Mark, overrules []eval.Overrule) {

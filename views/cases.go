@@ -27,6 +27,7 @@ const (
 	groupSlipped  = "slipped"
 	groupDoubtful = "doubtful"
 	groupFailing  = "failing"
+	groupPartly   = "partly"
 	groupPassing  = "passing"
 	groupUngraded = "ungraded"
 	groupApart    = "apart"
@@ -36,10 +37,11 @@ const (
 var groupNames = map[string]string{
 	groupDoubtful: "Errors and doubtful evidence", groupFailing: "Failing", groupPassing: "Passing", groupUngraded: "Not graded",
 	groupApart: "Left out of the difference", groupSkipped: "Skipped", groupSlipped: "Regressed since the revision before",
+	groupPartly: "Partly fixed",
 }
 
 var groupOrder = []string{
-	string(compare.Regressed), groupSlipped, groupDoubtful, string(compare.Flaky), groupFailing, string(compare.Fixed),
+	string(compare.Regressed), groupSlipped, groupDoubtful, string(compare.Flaky), groupFailing, groupPartly, string(compare.Fixed),
 	string(compare.Unchanged), groupPassing, groupUngraded, groupApart, groupSkipped,
 }
 
@@ -57,6 +59,8 @@ func groupOf(run *eval.Run, c *compare.Case) string {
 		return groupSlipped
 	case u == compare.UrgentDoubtful:
 		return groupDoubtful
+	case c.PartlyFixed():
+		return groupPartly
 	case u == compare.UrgentFailing:
 		return groupFailing
 	case c.Label != "":

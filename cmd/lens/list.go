@@ -55,7 +55,7 @@ func problemOf(p report.Problem) eval.Problem {
 func (p *printer) suites(list *report.List) {
 	cases := 0
 	for _, s := range list.Suites {
-		about := s.Dialect
+		about := s.Dialect + " dialect"
 		if s.Skill != nil {
 			about = *s.Skill + " · " + about
 		}

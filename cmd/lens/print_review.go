@@ -155,7 +155,7 @@ func (p *printer) cases(r *engine.Review, every bool) {
 			story += " (" + c.Blame() + ")"
 		}
 		rows = append(rows, []painted{
-			p.paint(labelStyles[c.Label], string(c.Label)), p.paint(plain, words.Clip(c.Title(), 48)), trials,
+			p.paint(labelStyles[c.Label], c.LabelWords()), p.paint(plain, words.Clip(c.Title(), 48)), trials,
 			p.paint(plain, delta), p.paint(dim, story),
 		})
 	}

@@ -91,9 +91,10 @@ func (p *printer) routed(r *report.Routed) {
 	}
 	line := "No triggers to test"
 	if s := r.Stats; s.Triggers > 0 {
-		line = fmt.Sprintf("%s of %s pass", words.Number(s.Passed), words.Count(s.Triggers, "trigger"))
+		line = fmt.Sprintf("%s of %s %s", words.Number(s.Passed), words.Count(s.Triggers, "trigger"), words.Either(s.Triggers == 1, "passes", "pass"))
 		if s.Rank1Rate != nil {
-			line += fmt.Sprintf("; %s of %s rank first (%s)", words.Number(s.Rank1), words.Count(s.Positives, "positive prompt"), words.Percent(*s.Rank1Rate))
+			line += fmt.Sprintf("; %s of %s %s first (%s)", words.Number(s.Rank1), words.Count(s.Positives, "positive prompt"),
+				words.Either(s.Positives == 1, "ranks", "rank"), words.Percent(*s.Rank1Rate))
 		}
 	}
 	p.line("%s; %s.", line, words.Count(len(r.Collisions), "collision"))

@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"lens/engine/eval"
 	"lens/internal/words"
@@ -24,18 +25,19 @@ const (
 	InHarness Culprit = "harness"
 )
 
+// askedOfNobody follows a check's words. Either the check or the skill can mend it.
+const askedOfNobody = " fails in every trial of both arms, so it may ask for what neither the prompt nor the skill does"
+
 func (f *Fault) String() string { return fmt.Sprintf("Likely the %s's fault: %s.", f.In, f.Reason) }
 
 // Blame is the guess in a few words, to follow the case's story. It is empty if there is none.
 func (c *Case) Blame() string {
-	switch {
-	case c.Fault == nil:
+	if c.Fault == nil {
 		return ""
-	case c.Label == Fixed: // the story is of what now passes
-		return fmt.Sprintf("the rest is likely the %s's fault", c.Fault.In)
-	default:
-		return fmt.Sprintf("likely the %s's fault", c.Fault.In)
 	}
+	// A fixed case's story is of what now passes.
+	return fmt.Sprintf("%slikely the %s's fault%s", words.Either(c.Label == Fixed, "the rest is ", ""), c.Fault.In,
+		words.Either(strings.HasSuffix(c.Fault.Reason, askedOfNobody), ", or a gap in the skill", ""))
 }
 
 // Recall corrects the guesses with what the last revision showed: a case that did better then is not at fault now.
@@ -96,7 +98,7 @@ func (c *Case) faultOfCheck(run *eval.Run, i int) *Fault {
 		return &Fault{InSkill, fmt.Sprintf("the trials ran cleanly, and %s passed %d of %d times with %s",
 			check, a.Passed, a.Graded(), ArmWords(run, *run.Arm(eval.Baseline)))}
 	case a.alwaysFails() && b.alwaysFails():
-		return &Fault{InCase, check + " fails in every trial of both arms, so it may ask for what neither the prompt nor the skill does"}
+		return &Fault{InCase, check + askedOfNobody}
 	case b.flips():
 		return &Fault{InSkill, fmt.Sprintf("%s passes only %d of %d times, so the instruction may be missing or easy to overlook", check, b.Passed, b.Graded())}
 	default:

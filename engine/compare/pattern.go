@@ -29,7 +29,7 @@ func (r *Review) Patterns() []Pattern {
 	patterns := []Pattern{
 		{"baseline-only", "Pass only in the baseline", "The candidate broke these.",
 			r.checks(func(a, b Tally) bool { return a.Passed > 0 && b.alwaysFails() })},
-		{"always-fails", "Always fail in both arms", "The check may be wrong, or the task too hard.",
+		{"always-fails", "Always fail in both arms", "The skill may not cover this yet, or the check may be wrong or too hard.",
 			r.checks(func(a, b Tally) bool { return a.alwaysFails() && b.alwaysFails() })},
 		{"flips", "Flip between repeats", "The instruction or the check may be unclear.",
 			r.checks(func(a, b Tally) bool { return a.flips() || b.flips() })},

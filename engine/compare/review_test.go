@@ -239,7 +239,7 @@ func TestAcrossShowsSkippedCasesOnce(t *testing.T) {
 }
 
 func TestAnUnfinishedRunBlamesOnlyTheHarness(t *testing.T) {
-	for status, want := range map[eval.RunStatus]string{eval.Done: "likely the case's fault", eval.Running: "", eval.Stopped: ""} {
+	for status, want := range map[eval.RunStatus]string{eval.Done: "likely the case's fault, or a gap in the skill", eval.Running: "", eval.Stopped: ""} {
 		run := testRun(1, testCase("fails", "a", "x", "f", "f"), testCase("breaks", "b", "x", "!", "p"))
 		run.Status = status
 		if cases := Of(run).Cases; cases[0].Blame() != want || cases[1].Blame() != "likely the harness's fault" {

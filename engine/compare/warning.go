@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -155,14 +156,16 @@ func (r *Review) errored() (errored, trials int) {
 }
 
 func (r *Review) firstError() string {
+	reason := ""
 	for _, c := range r.Run.Cases {
 		for _, result := range c.Results {
 			if result.Error != "" {
 				return ". The first: " + words.Clip(result.Error, 200)
 			}
+			reason = cmp.Or(reason, result.Ungradable)
 		}
 	}
-	return ", because a check could not be graded"
+	return ", because " + ungradable(reason, 200)
 }
 
 func (r *Review) identicalRevisions() bool {

@@ -117,6 +117,14 @@ func (s *Summary) Moves() string {
 	return strings.Join(parts, ", ")
 }
 
+// PartlyFixed reports whether the case gained enough to be labelled fixed, and still fails.
+func (c *Case) PartlyFixed() bool { return c.Label == Fixed && c.Candidate.Count(eval.Failed) > 0 }
+
+// LabelWords is the label as people read it.
+func (c *Case) LabelWords() string {
+	return words.Either(c.PartlyFixed(), "partly ", "") + string(c.Label)
+}
+
 // Story says in one line what happened to a case.
 func (c *Case) Story() string {
 	if why := c.Skipped + c.Apart; why != "" {
@@ -128,7 +136,8 @@ func (c *Case) Story() string {
 		}
 	}
 	i := c.Telling()
-	if i < 0 {
+	// A check that failed in a trial with no score is not what went wrong.
+	if i < 0 || c.Candidate.Score == nil && c.Candidate.Count(eval.Errored) > 0 {
 		return c.errorStory()
 	}
 	check, a, b := words.Quote(c.Checks[i].Text), c.Baseline.Checks[i], c.Candidate.Checks[i]
@@ -154,11 +163,19 @@ func (c *Case) errorStory() string {
 		case r.Error != "":
 			return "errored: " + words.Clip(r.Error, 140)
 		case r.Status() == eval.Errored:
-			return "errored: a check could not be graded"
+			return "errored: " + ungradable(r.Ungradable, 140)
 		}
 	}
 	if c.Label == Flaky {
 		return "the baseline's repeats disagree"
 	}
 	return ""
+}
+
+func ungradable(reason string, most int) string {
+	const text = "a check could not be graded"
+	if reason == "" {
+		return text
+	}
+	return text + ". " + words.Clip(strings.TrimSuffix(reason, "."), most)
 }

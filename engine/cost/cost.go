@@ -83,7 +83,7 @@ type File struct {
 
 // Listing is what an agent is shown of an artifact before it picks it, or "" if it is not picked by description.
 func Listing(a *skill.Artifact) string {
-	if a.Routing != skill.ByDescription || a.Explicit {
+	if a.Routing != skill.ByDescription || a.Explicit || a.Description == "" {
 		return ""
 	}
 	return catalog.EntryOf(a).XML()
@@ -91,7 +91,10 @@ func Listing(a *skill.Artifact) string {
 
 // PerTurn counts what an artifact takes whether or not it is used.
 func (t Tokenizer) PerTurn(a *skill.Artifact) int {
-	if a.Routing == skill.Always {
+	switch {
+	case a.Fault != nil:
+		return 0
+	case a.Routing == skill.Always:
 		return t.Count(strings.TrimSpace(a.Body))
 	}
 	return t.Count(Listing(a))

@@ -14,6 +14,7 @@ type Result struct {
 	Record
 	Marks      []Mark // one for each of the case's checks; empty until it is graded
 	JudgeUsage *Usage // nil when no judge was asked
+	Ungradable string // why its first errored check could not be graded
 }
 
 // Mark is a verdict in brief.

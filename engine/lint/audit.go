@@ -23,6 +23,7 @@ func ownerOf(inv *inventory.Inventory, cases ...suite.Case) string {
 
 var (
 	negativeWords = lazy(`(?i)negative|unrelated|off.topic|out.of.scope|near.miss|(not|n't|no|never)[ _-](be )?(trigger|load|activat|invok|fire)`)
+	handoverWords = lazy(`(?i)\b(defers?|hands? (off|over)|redirects?)\b.{0,60}\bskill\b`)
 	edgeWords     = lazy(`(?i)edge|corner|boundar|adversar|deviat|empty|blank|missing|invalid|malformed|broken|ambigu|vague|conflict|unknown|unsupported|` +
 		`refus|declin|reject|error|fail|trap|pressure|clarif|wrong|incomplete|inject|outside|expired|push(es)? back`)
 )
@@ -46,7 +47,8 @@ func audit(inv *inventory.Inventory, unpriced []string) []eval.Finding {
 			}
 			cover, label := bySkill[a.owner], strings.Join(append([]string{c.ID, c.Name, c.Expected}, c.Tags...), " ")
 			cover.cases++
-			cover.negative = cover.negative || c.Negative || negativeWords().MatchString(label)
+			cover.negative = cover.negative || c.Negative || negativeWords().MatchString(label) ||
+				slices.ContainsFunc(c.Checks, func(check eval.Check) bool { return handoverWords().MatchString(check.Text) })
 			cover.edge = cover.edge || edgeWords().MatchString(label) || slices.ContainsFunc(c.Checks, func(check eval.Check) bool { return edgeWords().MatchString(check.Text) })
 		}
 	}

@@ -173,6 +173,13 @@ func TestASuiteNeedsANegativeAndAnEdge(t *testing.T) {
 	}
 }
 
+func TestHandingOverToAnotherSkillIsANegativeCase(t *testing.T) {
+	dir := testdir.New(t, with(pdf(named, "Go."), "pdf/evals/evals.json", `{"evals": [{"id": 1, "prompt": "Crop it", "expectations": ["Defers to the images skill"]}]}`))
+	if got := brief(t, lintDir(t, dir)); got != "w suite/no-edge-case:0" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestTheSkillForUsersIsClean(t *testing.T) {
 	if findings := lintDir(t, "../../examples/using-lens"); len(findings) > 0 {
 		t.Errorf("%+v", findings)

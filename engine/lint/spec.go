@@ -13,6 +13,7 @@ import (
 
 	"lens/engine/internal/spelling"
 	"lens/engine/skill"
+	"lens/internal/words"
 )
 
 // Who reads a SKILL.md, as findings name them.
@@ -73,7 +74,7 @@ func (c *checker) name() {
 	case utf8.RuneCountInString(name) > maxName:
 		c.report(must("name-too-long", "shorten it, and the folder's name with it"), f.Line, "the name has %d characters, and the limit is %d", utf8.RuneCountInString(name), maxName)
 	case !isSpecName(name):
-		c.report(must("not-kebab", "use small letters, digits and single hyphens, as in "+skill.Slug(name)), f.Line, "%q is not a valid name", name)
+		c.report(must("not-kebab", "use small letters, digits and single hyphens, as in "+skill.Slug(words.Either(isSpecName(folder), folder, name))), f.Line, "%q is not a valid name", name)
 	case name != skill.Slug(name):
 		c.report(note("name-not-ascii", "use a to z, if you package the skill with skill-creator", creator, skillsEvals), f.Line, "the name has letters outside ASCII")
 	}

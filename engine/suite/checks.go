@@ -24,7 +24,7 @@ func (r *reader) pattern(n *node, flavor eval.Flavor, flags string) *eval.Patter
 	}
 	p := &eval.Pattern{Source: r.text(n), Flavor: flavor, Flags: flags}
 	if err := once(r.patterns, *p, func() error { _, err := pattern.Compile(*p); return err }); err != nil {
-		r.errorf(n, "%s is not a valid regular expression: %v", n.key, err)
+		r.errorf(n, `%s is not a valid regular expression: %v; put \ before a bracket or other sign that stands for itself`, n.key, err)
 	}
 	return p
 }

@@ -89,7 +89,7 @@ func (r *reader) detect(top, cases *node) string {
 		r.inCases && top.get("skill_name") != nil && (listed || !prompts):
 		r.inCases = true
 		return skillsEvals
-	case isTriggerSet(top, cases), !listed && !prompts && top.get("tools", "tasks", "tasks_from", "graders") != nil:
+	case r.isTriggerSet(top, cases), !listed && !prompts && top.get("tools", "tasks", "tasks_from", "graders") != nil:
 		return "" // or a tool library, or waza's
 	case !r.likely && (!prompts || !listed && !top.is(list) || cases.some("passed", "pass_rate", "score", "output", "grading")):
 		return ""
@@ -115,11 +115,12 @@ func hasLensChecks(cases *node) bool {
 	})
 }
 
-func isTriggerSet(top, cases *node) bool {
+func (r *reader) isTriggerSet(top, cases *node) bool {
 	if top.some("queries", "should_trigger_prompts") {
 		return true
 	}
-	return cases.some("should_trigger", "expected_trigger") && !cases.some(statementKeys...) && !cases.some(expectedKeys...) && !cases.some("task")
+	meant := cases.some(wantKeys...) || cases.some("query") && isTriggerName(filepath.Base(r.path))
+	return meant && !cases.some(statementKeys...) && !cases.some(expectedKeys...) && !cases.some("task")
 }
 
 func evalsDialect(top, cases *node) string {

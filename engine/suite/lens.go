@@ -29,7 +29,7 @@ func (r *reader) lensCase(f *fields, library map[string]eval.Tool) {
 	}
 
 	d.Inputs = eval.Inputs{
-		Prompt:         r.prose(f.require("task")),
+		Prompt:         r.prose(f.require("task", "prompt")),
 		Offered:        r.choice(f.take("mode"), "loaded", "offered") == "offered",
 		System:         r.prose(f.take("system")),
 		MaxSteps:       r.positive(f.take("max_steps")),

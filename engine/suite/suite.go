@@ -2,6 +2,7 @@
 package suite
 
 import (
+	"path/filepath"
 	"slices"
 
 	"lens/engine/eval"
@@ -66,6 +67,12 @@ func Survey(root string, skip func(path string) bool) Found {
 	s.withTriggers = true
 	s.walk(root)
 	found := s.read(skip)
+	// A trigger set that is named alone can be checked only with the skill that it is about.
+	if len(artifacts)+len(found.Suites) == 0 && len(found.Triggers) > 0 && found.Triggers[0].SkillDir != "" && !s.disk.IsDir(root) {
+		way, _ := filepath.Rel(s.disk.Abs(root), found.Triggers[0].SkillDir)
+		dir := filepath.Join(root, way)
+		artifacts, unread = skill.DiscoverOn(s.disk, filepath.Join(dir, filepath.Base(s.disk.MainFile(dir))), skip)
+	}
 	found.Artifacts, found.Unread = artifacts, unread
 	return found
 }
