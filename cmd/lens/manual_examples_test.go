@@ -71,7 +71,9 @@ func newReader(t *testing.T, name string) *reader {
 	}
 	for _, f := range scene.Files {
 		if strings.HasPrefix(f.Name, "writer/") {
+			m.mu.Lock()
 			m.written = append(m.written, string(f.Data))
+			m.mu.Unlock()
 		} else {
 			r.save(f.Name, string(f.Data))
 		}
