@@ -142,11 +142,15 @@ func (b *bench) runs() error {
 		if err != nil {
 			return err
 		}
-		_, tenfold, _, err := b.firstRun(e, 2000)
+		first, again, bare = append(first, c), append(again, rerun), append(bare, took)
+	}
+	// The large runs come last: recording their requests swells this process, and Linux counts that in a child's peak.
+	for range 5 {
+		_, c, _, err := b.firstRun(e, 2000)
 		if err != nil {
 			return err
 		}
-		first, again, bare, large = append(first, c), append(again, rerun), append(bare, took), append(large, tenfold)
+		large = append(large, c)
 	}
 	b.section("200 cases × 2 arms, 100 ms a reply, 16 at a time", "Baseline")
 	b.ratio("Wall time, against a bare HTTP client", median(first, wall), median(bare, seconds), 1.05)
